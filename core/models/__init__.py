@@ -1,0 +1,1 @@
+"""The text encoder, the backbone and the adapter."""

@@ -1,0 +1,126 @@
+"""The text-to-motion diffusion network.
+
+It predicts clean features from `(1 - t) * clean + t * noise`, so t = 1 is pure noise.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ..motion.features import FEATURE_COUNT
+from .standardiser import Standardiser
+from .text import TEXT_WIDTH, TextBatch
+
+FRAMES_A_TOKEN = 4
+# Tokens attend no further than they could in training, so a clip may be any length.
+_REACH = 40
+_HEAD_WIDTH = 64
+_TEXT_QUERIES = 4
+
+
+class Backbone(nn.Module):
+    def __init__(self, width: int = 256, layers: int = 6) -> None:
+        super().__init__()
+        self.config = {"width": width, "layers": layers}
+        self.scale = Standardiser(FEATURE_COUNT)
+        self.text = TextSummary(width)
+        self.no_text = nn.Parameter(torch.zeros(width))
+        self.time = nn.Sequential(nn.Linear(64, width), nn.SiLU(), nn.Linear(width, width))
+        self.embed = nn.Linear(FRAMES_A_TOKEN * FEATURE_COUNT, width)
+        self.modulation = nn.Linear(width, layers * 6 * width)
+        self.blocks = nn.ModuleList(_Block(width) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+        self.output = nn.Linear(width, 2 * FRAMES_A_TOKEN * FEATURE_COUNT)
+        for layer in (self.modulation, self.output):
+            nn.init.zeros_(layer.weight)
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, noisy: Tensor, t: Tensor, text: Tensor, frames: Tensor) -> Tensor:
+        """Clean [clips, frames, 83] standardised features, with frames a multiple of four.
+
+        `text` is [clips, width], from `self.text` or `self.no_text`. `frames` has each clip's
+        length without padding.
+        """
+        clips, device, dtype = len(noisy), noisy.device, self.embed.weight.dtype
+        phases = t[:, None] * torch.logspace(0, 2, 32, device=device)
+        condition = self.time(torch.cat([phases.sin(), phases.cos()], dim=1).to(dtype)) + text
+        modulation = self.modulation(F.silu(condition)).view(clips, len(self.blocks), 6, 1, -1)
+        x = self.embed(noisy.reshape(clips, -1, self.embed.in_features).to(dtype))
+        x = x + condition[:, None]
+
+        position = torch.arange(x.shape[1], device=device)
+        angles = position[:, None] * torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=device)
+        distance = (position[:, None] - position).abs()
+        real = position * FRAMES_A_TOKEN < frames[:, None]
+        visible = (distance <= _REACH) & (real[:, None, None] | (distance == 0))
+        bias = torch.where(visible, 0.0, -torch.inf).to(x.dtype)
+        rotary = angles.cos().to(x.dtype), angles.sin().to(x.dtype)
+        for block, settings in zip(self.blocks, modulation.unbind(1), strict=True):
+            x = block(x, settings, rotary, bias)
+        return _overlap_add(self.output(self.norm(x)).float(), real)
+
+
+def _overlap_add(windows: Tensor, real: Tensor) -> Tensor:
+    """Each token paints its own frames and half of each neighbour's, so tokens leave no seams."""
+    half = FRAMES_A_TOKEN // 2
+    early, late = windows.unflatten(2, (2, FRAMES_A_TOKEN, FEATURE_COUNT)).unbind(2)
+    ramp = (torch.arange(FRAMES_A_TOKEN, device=windows.device)[:, None] + 0.5) / FRAMES_A_TOKEN
+    inner = torch.lerp(late[:, :-1], early[:, 1:], ramp * real[:, 1:, None, None]).flatten(1, 2)
+    return torch.cat([early[:, 0, half:], inner, late[:, -1, :half]], dim=1)
+
+
+class TextSummary(nn.Module):
+    """Attends to single words: CLIP's pooled vector barely tells left from right."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.scale = Standardiser(TEXT_WIDTH)
+        self.words = nn.Linear(TEXT_WIDTH, width)
+        self.salience = nn.Linear(width, _TEXT_QUERIES)
+        self.sentence = nn.Linear(TEXT_WIDTH, width)
+        self.mix = nn.Sequential(
+            nn.Linear((_TEXT_QUERIES + 1) * width, 2 * width),
+            nn.GELU(),
+            nn.Linear(2 * width, width),
+        )
+
+    def forward(self, text: TextBatch) -> Tensor:
+        tokens = self.scale(text.tokens).to(self.words.weight.dtype)
+        words = F.gelu(self.words(tokens))
+        attention = self.salience(words).masked_fill(~text.valid[..., None], -torch.inf).softmax(1)
+        end_token = tokens[torch.arange(len(tokens)), text.valid.sum(dim=1) - 1]
+        summary = torch.cat([(attention.mT @ words).flatten(1), self.sentence(end_token)], dim=1)
+        return self.mix(summary)
+
+
+class _Block(nn.Module):
+    """A transformer layer with rotary positions and adaptive layer norm."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.qkv = nn.Linear(width, 3 * width, bias=False)
+        self.merge = nn.Linear(width, width, bias=False)
+        self.expand = nn.Linear(width, 4 * width, bias=False)
+        self.contract = nn.Linear(4 * width, width, bias=False)
+
+    def forward(
+        self, x: Tensor, settings: Tensor, rotary: tuple[Tensor, Tensor], bias: Tensor
+    ) -> Tensor:
+        shift, scale, gate, mlp_shift, mlp_scale, mlp_gate = settings.unbind(1)
+        heads = self.qkv(_modulate(x, shift, scale)).unflatten(2, (3, -1, _HEAD_WIDTH))
+        query, key, value = heads.permute(2, 0, 3, 1, 4)
+        query, key = _rotate(query, *rotary), _rotate(key, *rotary)
+        # Written out: on a CPU the fused kernel's backward pass is several times slower.
+        attended = torch.add(bias, query @ key.mT, alpha=_HEAD_WIDTH**-0.5).softmax(-1) @ value
+        x = torch.addcmul(x, 1 + gate, self.merge(attended.transpose(1, 2).flatten(2)))
+        hidden = F.silu(self.expand(_modulate(x, mlp_shift, mlp_scale)))
+        return torch.addcmul(x, 1 + mlp_gate, self.contract(hidden))
+
+
+def _modulate(x: Tensor, shift: Tensor, scale: Tensor) -> Tensor:
+    return torch.addcmul(shift, F.layer_norm(x, x.shape[-1:]), 1 + scale)
+
+
+def _rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    first, second = x.chunk(2, dim=-1)
+    return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1)

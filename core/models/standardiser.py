@@ -1,0 +1,26 @@
+"""Scaling a network's inputs."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Standardiser(nn.Module):
+    """Zero mean and unit deviation along the last axis, with statistics kept in the weights."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("deviation", torch.ones(width))
+
+    def fit(self, rows: Tensor, least_deviation: float) -> None:
+        self.mean.copy_(rows.float().mean(dim=0))
+        self.deviation.copy_(rows.float().std(dim=0).clamp(min=least_deviation))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) / self.deviation
+
+    def undo(self, values: Tensor) -> Tensor:
+        return values * self.deviation + self.mean

@@ -1,0 +1,39 @@
+"""Text features kept in a file, for training and for machines without CLIP."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from .store import read_tensors, write_tensors
+
+_BATCH = 256
+
+
+class CachedEncoder:
+    """A `TextEncoder` that loads CLIP only for texts which its file lacks, and then adds them."""
+
+    def __init__(self, path: Path, device: torch.device) -> None:
+        self._path, self._device = path, device
+        self._known: dict[str, Tensor] = {}
+        if path.exists():
+            tensors, counts = read_tensors(path)
+            rows = tensors["tokens"].split(list(counts.values()))
+            self._known = dict(zip(counts, rows, strict=True))
+
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        if missing := sorted(set(texts) - self._known.keys(), key=len):
+            self._add(missing)
+        return [self._known[text] for text in texts]
+
+    def _add(self, texts: list[str]) -> None:
+        from .clip import ClipEncoder
+
+        clip = ClipEncoder(self._device)
+        for start in tqdm(range(0, len(texts), _BATCH), "Encoding captions", unit="batch"):
+            batch = texts[start : start + _BATCH]
+            self._known |= zip(batch, (row.half().cpu() for row in clip(batch)), strict=True)
+        counts = {text: len(rows) for text, rows in self._known.items()}
+        write_tensors(self._path, {"tokens": torch.cat(list(self._known.values()))}, counts)

@@ -1,0 +1,1 @@
+"""The skeleton, clips and their files. NumPy only."""

@@ -1,0 +1,1 @@
+"""What a user asks for, and the actions in a sentence."""

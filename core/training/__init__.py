@@ -1,0 +1,1 @@
+"""From a captioned corpus to weights."""

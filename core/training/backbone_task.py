@@ -1,0 +1,55 @@
+"""What the backbone learns: to recover a clean clip from a noisy one and its caption."""
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from ..models.backbone import Backbone
+from ..motion.features import CONTACTS, FEATURE_COUNT, HIP_HEIGHT
+from .batches import LENGTHS, ClipSource, splice
+from .loop import Task
+
+_FRAMES_A_BATCH = 9600
+_MOST_CLIPS = 128
+_UNCAPTIONED_SHARE = 0.08
+# Uncaptioned too: they teach the last, joined steps of sampling what composed bodies look like.
+_SPLICED_SHARE = 0.05
+
+
+def backbone_task(source: ClipSource, device: torch.device) -> Task:
+    network = Backbone()
+    sample = source.draw(2000, LENGTHS[2], np.random.default_rng(0))
+    network.scale.fit(torch.from_numpy(np.concatenate([clip.features for clip in sample])), 0.08)
+    network.text.scale.fit(source.some_tokens(), 0.01)
+    network.to(device)
+    sizes = np.minimum(_FRAMES_A_BATCH // np.array(LENGTHS), _MOST_CLIPS)
+    odds = source.length_shares / sizes
+    emphasis = torch.ones(FEATURE_COUNT, device=device)
+    emphasis[: HIP_HEIGHT + 1], emphasis[CONTACTS] = 3, 0.5
+
+    def loss(rng: Generator) -> Tensor:
+        bucket = rng.choice(len(LENGTHS), p=odds / odds.sum())
+        frames, count = LENGTHS[bucket], int(sizes[bucket])
+        spliced = [
+            splice(*pair) for pair in source.pairs(round(_SPLICED_SHARE * count), frames, rng)
+        ]
+        clips = source.draw(count - len(spliced), frames, rng)
+        captioned = clips[: len(clips) - round(_UNCAPTIONED_SHARE * count)]
+        text = network.text(source.texts(captioned, network.text.scale.deviation)).float()
+        text = torch.cat([text, network.no_text.expand(count - len(text), -1)])
+        features = np.stack([clip.features for clip in clips] + spliced)
+        clean = network.scale(torch.from_numpy(features).to(device))
+
+        t = torch.sigmoid(1.0 + 1.3 * torch.randn(count, device=device))
+        noisy = torch.lerp(clean, torch.randn_like(clean), t[:, None, None])
+        error = network(noisy, t, text, torch.tensor([frames], device=device)) - clean
+        each = (error.square().mean(1) + 2 * error.diff(dim=1).square().mean(1)) * emphasis
+        return (each.mean(1) / t.clamp(min=0.35).square()).mean()
+
+    others = [value for name, value in network.named_parameters() if not name.startswith("blocks.")]
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.Muon(network.blocks.parameters(), 2e-3, 0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 1.2e-3, (0.9, 0.98), weight_decay=0.02, fused=True),
+    ]
+    return Task(network, optimisers, loss)
