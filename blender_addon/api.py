@@ -54,9 +54,9 @@ def correct_bone(armature: Object, joint: str, bone: str | None) -> None:
 def find_armature() -> Object | None:
     """The active object's armature, else the scene's only one. None if the scene has none."""
     context = bpy.context
-    if active := context.view_layer.objects.active:
-        if armature := active if active.type == "ARMATURE" else active.find_armature():
-            return armature
+    active = context.view_layer.objects.active
+    if active and (armature := active if active.type == "ARMATURE" else active.find_armature()):
+        return armature
     armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
     if len(armatures) > 1:
         names = ", ".join(f'"{each.name}"' for each in armatures)

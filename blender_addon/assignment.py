@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 import numpy as np
@@ -21,7 +22,7 @@ def require_editable(armature: Object) -> None:
     override = armature.override_library
     if armature.library or (override and override.is_system_override):
         raise RigError(
-            f'"{armature.name}" is linked from another file, so an action on it would not be saved. '
+            f'"{armature.name}" is linked from another file, so its action would not be saved. '
             "Select it and use Object > Library Override > Make."
         )
     if armature.animation_data and armature.animation_data.use_tweak_mode:
@@ -94,7 +95,7 @@ def push_to_nla(action: Action, armature: Object, frame_start: float) -> None:
     animation.action = None
 
 
-def _keyed_values(armature: Object, action: Action) -> list[tuple[list[float], tuple[float, ...]]]:
+def _keyed_values(armature: Object, action: Action) -> list[tuple[Any, tuple[float, ...]]]:
     paths = {curve.data_path for curve in action.layers[0].strips[0].channelbags[0].fcurves}
     return [(vector, tuple(vector)) for vector in map(armature.path_resolve, paths)]
 
@@ -133,7 +134,7 @@ def _cause(armature: Object, name: str) -> str:
     reaching = [bone for bone in strayed.children_recursive if bone.is_in_ik_chain]
     for bone in (strayed, *reaching, *strayed.parent_recursive):
         if constraints := active_constraints(bone):
-            return f'the constraint "{constraints[0].name}" on bone "{bone.name}" overrides them. Disable it'
+            return f'disable the constraint "{constraints[0].name}" on bone "{bone.name}"'
         if any(path.startswith(bone.path_from_id() + ".") for path in driven):
-            return f'a driver on bone "{bone.name}" overrides them. Mute it'
+            return f'mute the driver on bone "{bone.name}"'
     return f'bone "{name}" does not follow them. Check its parents and the NLA tracks'

@@ -48,7 +48,7 @@ class Cancel(Operator):
         return {"FINISHED"}
 
 
-class ImportClip(Operator, ImportHelper):
+class ImportClip(Operator, ImportHelper):  # type: ignore[misc]
     """Put 22-joint positions from a NumPy file on the armature"""
 
     bl_idname = "motion_adapter.import_clip"

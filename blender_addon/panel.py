@@ -13,13 +13,13 @@ from .properties import settings_of
 _TRUNK_FIRST = sorted(JOINT_NAMES, key=lambda joint: joint.rpartition("_")[0])
 
 
-class _Sidebar:
+class _Sidebar(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Motion"
 
 
-class MainPanel(_Sidebar, Panel):
+class MainPanel(_Sidebar):
     bl_idname = "MOTION_ADAPTER_PT_main"
     bl_label = "Motion Adapter"
 
@@ -50,7 +50,7 @@ class MainPanel(_Sidebar, Panel):
             _paragraph(layout.box(), context, note.name, "INFO")
 
 
-class KeysPanel(_Sidebar, Panel):
+class KeysPanel(_Sidebar):
     bl_idname = "MOTION_ADAPTER_PT_keys"
     bl_parent_id = MainPanel.bl_idname
     bl_label = "Keys"
@@ -63,7 +63,7 @@ class KeysPanel(_Sidebar, Panel):
         self.layout.operator(operators.ImportClip.bl_idname, icon="IMPORT")
 
 
-class BoneMapPanel(_Sidebar, Panel):
+class BoneMapPanel(_Sidebar):
     bl_idname = "MOTION_ADAPTER_PT_bone_map"
     bl_parent_id = MainPanel.bl_idname
     bl_label = "Bone Map"

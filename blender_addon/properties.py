@@ -57,7 +57,7 @@ class SceneSettings(PropertyGroup):
     armature: PointerProperty(
         type=Object,
         name="Armature",
-        description="The rig to animate. If empty: the active one, the only one, or a new mannequin",
+        description="The rig to animate. If empty: the active or only one, or a new mannequin",
         poll=lambda _, candidate: candidate.type == "ARMATURE",
     )
     prompt: StringProperty(

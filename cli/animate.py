@@ -65,8 +65,8 @@ def _find_blender(named: str | None) -> str | None:
     raise MotionAdapterError(
         f"{named} is not a program."
         if named
-        else "This needs Blender 5.1 or later. Name it with --blender PATH, or install this package "
-        "with its `blender` extra on Python 3.13."
+        else "This needs Blender 5.1 or later. Name it with --blender PATH, or install this "
+        "package with its `blender` extra on Python 3.13."
     )
 
 

@@ -61,9 +61,7 @@ def _evaluate(options: Namespace, cache: Path) -> None:
         ),
     )
     if uncaptioned := benchmark.references.uncaptioned:
-        print(
-            f"References found by their test alone, with no caption: {', '.join(sorted(uncaptioned))}."
-        )
+        print(f"References found with no caption: {', '.join(sorted(uncaptioned))}.")
 
 
 def _with_interval(values: list[float]) -> str:

@@ -81,3 +81,7 @@ def toe_slide(heads, joints, fps=20):
         still = np.linalg.norm(np.diff(joints[:, INDEX[toe]], axis=0), axis=1) * fps < 0.12
         speeds += list(np.linalg.norm(np.diff(heads[toe], axis=0), axis=1)[still] * fps)
     return 100 * np.mean(speeds) * 0.82 / leg
+
+
+def frames_of(motion):
+    return range(1, len(motion.joints) + 1)

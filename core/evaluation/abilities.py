@@ -1,6 +1,6 @@
 """Measures of the shipped sampler alone, beside the comparison of methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched, product
 
@@ -49,7 +49,7 @@ class Abilities:
             for m in Sampling(self._models, some).run()
         ]
 
-    def _shows(self, groups: list[tuple[Item, ...]], joined: str) -> list[bool]:
+    def _shows(self, groups: Sequence[tuple[Item, ...]], joined: str) -> list[bool]:
         prompts = [
             joined.format(
                 *(item.phrase(self._wording, ongoing=item is group[-1]) for item in group)
@@ -77,7 +77,10 @@ class Abilities:
             length(a.local - b.local).max(axis=1).mean()
             for a, b in zip(bodies, others, strict=False)
         ]
-        yield "Another seed moves some joint over 10 cm, on average", [each > 0.1 for each in apart]
+        yield (
+            "Another seed moves some joint over 10 cm, on average",
+            [bool(each > 0.1) for each in apart],
+        )
 
     def _compounds(self) -> Iterator[tuple[str, list[bool]]]:
         sides, limbs = [], []

@@ -36,7 +36,7 @@ def cut_and_join(upper: Motion, lower: Motion) -> Floats:
 
 
 class AsPublished(Sampling):
-    """The paper's sampler, for requests of one length that each have two simultaneous actions."""
+    """The paper's sampler, for requests of one length with two simultaneous actions each."""
 
     @torch.inference_mode()
     def run(self) -> list[Motion]:
@@ -54,7 +54,7 @@ class AsPublished(Sampling):
         return self.finish(x, self.solos)
 
     def _masks(self, clean: Tensor) -> Tensor:
-        """[2 actions, clips, 1, 83] from the attention paid to each verb's token in the sentence."""
+        """[2 actions, clips, 1, 83] from the attention paid to each verb in the sentence."""
         attention = self.models.adapter.attention(self.joints(clean), self.encode(self.wholes))
         masks = clean.new_zeros(2, len(clean), 1, features.FEATURE_COUNT)
         for number, track in enumerate(self.solos):
@@ -62,8 +62,7 @@ class AsPublished(Sampling):
             on = (paid - paid.min()) / (paid.max() - paid.min() + 1e-12) > _KEPT_ABOVE
             for region in (with_trunk(ARMS), {Part.LEGS}):
                 if on[[part in region for part in NODE_PARTS]].sum() >= 2:
-                    for part in region:
-                        masks[number % 2, track.clip, 0, features.PART_COLUMNS[part]] = 1
+                    masks[number % 2, track.clip, 0, features.columns_of(region).tolist()] = 1
         return masks
 
     def _verb_token(self, track: Track) -> int:

@@ -125,13 +125,12 @@ class Benchmark:
             ]
         )
         motions = self._embed(clips)
-        real = self._embed(self._real(self.pairs, self.effort.repeats + repeat))
         tops = metrics.r_precision(motions, self._texts, rng)
         return {
             "Both actions": float(shown.all(axis=1).mean()),
             **{f"R@{top}": share for top, share in enumerate(tops, start=1)},
             "MM-Dist": float(length(motions - self._texts).mean()),
-            "FID": metrics.frechet_distance(motions, real),
+            "FID": metrics.frechet_distance(motions, self._real_embeddings),
             "Diversity": metrics.diversity(motions, rng),
             **{
                 name: float(np.mean([measure(each) for each in joints]))
@@ -201,6 +200,12 @@ class Benchmark:
         )
         fit(task, self.effort.judge_steps, file)
         return load_network(Judge, file, self.models.device)
+
+    @cached_property
+    def _real_embeddings(self) -> Floats:
+        """Other draws than those of the references' own row."""
+        draws = (self._real(self.pairs, self.effort.repeats + draw) for draw in range(4))
+        return np.concatenate([self._embed(clips) for clips in draws])
 
     @cached_property
     def _texts(self) -> Floats:

@@ -10,7 +10,6 @@ from ..models.backbone import TextSummary
 from ..models.standardiser import Standardiser
 from ..models.text import TextBatch
 from ..motion.features import CONTACTS, encode
-from ..motion.planting import with_true_lengths
 from ..motion.skeleton import Floats
 from ..training.loop import Task
 
@@ -47,7 +46,7 @@ class Judge(nn.Module):
 def judged_features(clips: list[Floats]) -> Tensor:
     """[clips, frames, 79] of [frames, 26, 3] points."""
     return torch.from_numpy(
-        np.stack([encode(with_true_lengths(clip))[:, : CONTACTS.start] for clip in clips])
+        np.stack([encode(clip)[:, : CONTACTS.start] for clip in clips])
     )
 
 
@@ -59,7 +58,7 @@ def judge_task(features: Tensor, texts: list[list[Tensor]], device: torch.device
     judge.to(device)
 
     def loss(rng: Generator) -> Tensor:
-        chosen = rng.choice(len(texts), min(_BATCH, len(texts)), replace=False)
+        chosen = rng.choice(len(texts), min(_BATCH, len(texts)), replace=False).tolist()
         text = TextBatch.of([texts[n][rng.integers(len(texts[n]))] for n in chosen], device)
         likeness = 12 * judge.motions(features[chosen].to(device), noise=0.4) @ judge.texts(text).T
         partners = torch.arange(len(chosen), device=device)

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 
-import numpy as np
 from numpy.random import Generator
 
 from ..errors import ModelError
 from ..motion.features import decode, mirror_features
 from ..motion.kinematics import LEFT, RIGHT, Kinematics
+from ..motion.planting import with_true_lengths
 from ..motion.skeleton import ARMS, Floats, Part, mirror_parts
 from ..training.batches import Clip, play, splice
 from ..training.corpus import Take
@@ -49,7 +49,7 @@ class References:
         upper, lower = (
             self._clips[item][rng.integers(len(self._clips[item]))] for item in PAIRS[pair]
         )
-        return decode(splice(upper, lower))
+        return with_true_lengths(decode(splice(upper, lower)))
 
 
 def _lasts(example: Example) -> bool:

@@ -31,6 +31,7 @@ class Backbone(nn.Module):
         self.blocks = nn.ModuleList(_Block(width) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, 2 * FRAMES_A_TOKEN * FEATURE_COUNT)
+        self.gist = nn.Linear(width, 2 * FEATURE_COUNT)
         for layer in (self.modulation, self.output):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
@@ -78,10 +79,12 @@ class TextSummary(nn.Module):
         self.words = nn.Linear(TEXT_WIDTH, width)
         self.salience = nn.Linear(width, _TEXT_QUERIES)
         self.sentence = nn.Linear(TEXT_WIDTH, width)
+        # Without the norm nearly every unit dies, and unlike actions get the same summary.
         self.mix = nn.Sequential(
-            nn.Linear((_TEXT_QUERIES + 1) * width, 2 * width),
+            nn.Linear((_TEXT_QUERIES + 1) * width, 384),
+            nn.LayerNorm(384, elementwise_affine=False),
             nn.GELU(),
-            nn.Linear(2 * width, width),
+            nn.Linear(384, width),
         )
 
     def forward(self, text: TextBatch) -> Tensor:

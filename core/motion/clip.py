@@ -12,7 +12,7 @@ from .skeleton import FPS, JOINT_COUNT, NAMES, Floats, Part
 
 @dataclass(frozen=True)
 class Action:
-    """One thing that the body does, from `start` to `end` in seconds, with the parts that it owns."""
+    """One thing that the body does, from `start` to `end` in seconds, and the parts it owns."""
 
     text: str
     start: float
@@ -25,7 +25,7 @@ class Action:
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """float32 [frames, 22, 3] joints: metres, Y up, floor at 0, the body's left at +X when facing +Z.
+    """float32 [frames, 22, 3] joints: metres, Y up, floor at 0, left at +X when facing +Z.
 
     `markers` is [frames, 4, 3]: the top and front of the head, and the left and right thumb.
     `notes` tells the user where the clip may not show what was asked for.

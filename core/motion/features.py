@@ -5,11 +5,13 @@ point is measured in the heading frame from an anchor in its own part or at that
 part taken from one clip fits onto the body of another.
 """
 
+from collections.abc import Container
+
 import numpy as np
 
 from .kinematics import GROUND, SOLES, Kinematics, Y, turn
 from .signals import velocity
-from .skeleton import FPS, INDEX, MIRROR, NAMES, PART_POINTS, SIDES, Floats, Part
+from .skeleton import FPS, INDEX, MIRROR, NAMES, PART_POINTS, SIDES, Flags, Floats, Part
 
 FEATURE_COUNT = 83
 YAW_RATE = 0
@@ -87,4 +89,9 @@ def _part_of_each_column() -> list[Part]:
     return owners
 
 
-PART_COLUMNS = {part: np.array(_part_of_each_column()) == part for part in Part}
+_OWNERS = _part_of_each_column()
+
+
+def columns_of(parts: Container[Part]) -> Flags:
+    """[83] flags of the features that these parts own."""
+    return np.array([owner in parts for owner in _OWNERS])

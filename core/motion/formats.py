@@ -56,8 +56,8 @@ def load(path: Path) -> Motion:
     except (ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         if "pickle" in str(error):
             raise MotionError(
-                f"{path} is no plain NumPy array. If it is pickled, as MDM's results.npy is, opening "
-                "it could run code: save its 'motion' entry by itself with numpy.save."
+                f"{path} is no plain NumPy array. If it is pickled, as MDM's results.npy is, "
+                "opening it could run code: save its 'motion' entry by itself with numpy.save."
             ) from error
         raise MotionError(f"{path} is damaged, or no .npy or .npz file: {error}") from error
 

@@ -33,7 +33,7 @@ class Kinematics:
 
     @cached_property
     def heading(self) -> Floats:
-        """[frames] unwrapped yaw of the hips, smoothed so that a stride's sway stays in the pose."""
+        """[frames] unwrapped yaw of the hips, smoothed so that their sway stays in the pose."""
         left, right = both("hip")
         across = smooth(self.points[:, left] - self.points[:, right], 3)
         return np.unwrap(np.arctan2(-across[:, Z], across[:, X]))

@@ -80,7 +80,7 @@ def continuous_quaternions(rotations: Floats) -> Floats:
 
 
 def continuous_eulers(rotations: Floats, order: str) -> Floats:
-    """[frames, 3] X, Y and Z angles that never jump. `order` is Blender's: the first applies first."""
+    """[frames, 3] X, Y and Z angles that never jump. As in Blender, `order[0]` applies first."""
     i, j, k = axes = ["XYZ".index(axis) for axis in order]
     sign = 1 if (j - i) % 3 == 1 else -1
     first = np.arctan2(sign * rotations[:, k, j], rotations[:, k, k])

@@ -7,7 +7,7 @@ from .skeleton import FPS, Flags, Floats
 _CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 
-def smooth(values: Floats | Flags, sigma: float) -> Floats:
+def smooth(values: np.ndarray, sigma: float) -> Floats:
     """Gaussian blur over `sigma` frames, holding the ends."""
     radius = int(3 * sigma + 0.5)
     kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)

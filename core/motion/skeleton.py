@@ -4,11 +4,13 @@ Metres, Y up, right-handed. At rest the body is in a T-pose facing +Z, and its l
 """
 
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-type Floats = NDArray[np.floating]
+type Floats = NDArray[Any]
+"""float32 or float64. NumPy's stubs lose track of arithmetic on a stricter type."""
 type Flags = NDArray[np.bool_]
 
 FPS = 20

@@ -5,7 +5,8 @@ import re
 from .verbs import BASE_OF
 
 DETERMINERS = set(
-    "a an the his her their its my your some both one this that each another two three other".split()
+    "a an the his her their its my your some both one this that each "
+    "another two three other".split()
 )
 PREPOSITIONS = set("with in on at of from like by for into over without".split())
 _PEOPLE = set(

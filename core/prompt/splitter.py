@@ -20,10 +20,11 @@ class _Link(IntEnum):
 
 
 _LINKS = {
-    _Link.THEN: r"\b(?:after that|after which|afterwards?|followed by|finally|then|next(?! to)|before"
-    r"|later|until)\b|->|→",
-    _Link.TOGETHER: r"\b(?:all the while|at the same time(?: as)?|at once|as well as|(?<!\ba )while|whilst"
-    r"|when|as(?! if| though| \w+ as| a\b| possible)|meanwhile|simultaneously|during|also)\b",
+    _Link.THEN: r"\b(?:after that|after which|afterwards?|followed by|finally|then|next(?! to)"
+    r"|before|later|until)\b|->|→",
+    _Link.TOGETHER: r"\b(?:all the while|at the same time(?: as)?|at once|as well as"
+    r"|(?<!\ba )while|whilst|when|as(?! if| though| \w+ as| a\b| possible)"
+    r"|meanwhile|simultaneously|during|also)\b",
     _Link.EARLIER: r"\bafter\b(?! a | an | the | him| her| them| some)",
     _Link.STOP: r"[.;!?](?!\d)|\n",
     _Link.AND: r"\b(?:and|but|plus)\b|[,&+]",

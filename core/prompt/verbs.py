@@ -3,7 +3,8 @@
 import re
 
 _REGULAR = """
-    accelerate act adjust advance aim amble answer applaud approach arch attack back balance bang bat
+    accelerate act adjust advance aim amble answer applaud approach arch attack back balance
+    bang bat
     beckon block bob bounce bound bow box brace breathe brush carry celebrate change charge chase
     check cheer chew chop circle clap clasp clean clench climb close clutch collapse comb continue
     cook cough cover cower crawl cross crouch cry curl curtsy dance dart dash defend descend dip

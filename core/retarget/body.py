@@ -1,4 +1,4 @@
-"""A mapped rig, seen as our skeleton is: Y up, facing +Z, over the origin, and scaled to its legs."""
+"""A mapped rig, seen as our skeleton is: Y up, facing +Z, at the origin, with legs as long."""
 
 from functools import cached_property
 

@@ -81,7 +81,8 @@ def assign(
         for joint, name in (("pelvis", "torso"), ("neck", "neck"), ("head", "head"))
         if joint in joints
     }
-    followers, controls = {}, {}
+    followers: dict[int, int] = {}
+    controls: dict[int, int] = {}
     for bone in moved:
         name = skeleton.names[bone].removeprefix(_ORIGINAL)
         stem, suffix = re.fullmatch(r"(.*?)((?:[._][LR])?(?:\.\d+)?)", name).groups()  # type: ignore[union-attr]

@@ -14,11 +14,14 @@ from .figure import Figure
 from .settings import Hand
 
 _SUITS = {
-    Hand.FIST: r"punch|jab|uppercut|(?<!open )fist|shadowbox|\bbox(es|ed|ing)$|^box|fight|knock|flex",
+    Hand.FIST: r"punch|jab|uppercut|(?<!open )fist|shadowbox|\bbox(es|ed|ing)$|^box"
+    r"|fight|knock|flex",
     Hand.POINT: r"\bpoint",
-    Hand.OPEN: r"\bwav(e|ing)|clap|applau|salut|slap|push|high.five|greet|hello|bye|stretch|swim|chop",
-    Hand.GRIP: r"drink|drank|\bsip|carr(y|ie)|\bh[oe]ld(?!.*(arm|hand)s? (out|up))|thr[oe]w(?!.*kick)|toss|hurl"
-    r"|\blift(?!.*\b(leg|foot|knee|arm|hand)s?$)|grab|grip|pull|phone|sword|\bpick|\bdriv|climb|\beat",
+    Hand.OPEN: r"\bwav(e|ing)|clap|applau|salut|slap|push|high.five|greet|hello|bye"
+    r"|stretch|swim|chop",
+    Hand.GRIP: r"drink|drank|\bsip|carr(y|ie)|\bh[oe]ld(?!.*(arm|hand)s? (out|up))"
+    r"|thr[oe]w(?!.*kick)|toss|hurl|\blift(?!.*\b(leg|foot|knee|arm|hand)s?$)"
+    r"|grab|grip|pull|phone|sword|\bpick|\bdriv|climb|\beat",
 }
 # Degrees at the three knuckles.
 _CURLS = {

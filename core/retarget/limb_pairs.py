@@ -1,4 +1,4 @@
-"""Finding chains of bones that mirror each other: arms and legs, but also wings, ears and skirts."""
+"""Chains of bones that mirror each other: arms and legs, but also wings, ears and skirts."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -61,7 +61,7 @@ class Anatomy:
 
     def limb_pairs(self, least_reach: float) -> list[LimbPair]:
         """Pairs that share the rig's main plane of symmetry, with `across` all pointing one way."""
-        pairs = []
+        pairs: list[LimbPair] = []
         for fork in range(-1, len(self.real)):
             if len(children := self.children(fork)) > 1:
                 chains = [self.chain(child) for child in children]

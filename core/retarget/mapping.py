@@ -198,7 +198,7 @@ class _Search:
         shoulders = self.heads[[limb["shoulder"] for limb in limbs]].mean(axis=0)
         line = rig.lineage(chest)[::-1]
         fork = rig.shared_ancestor(chest, self.legs.fork) if self.legs.fork >= 0 else -1
-        torso = length(shoulders - hips)
+        torso = float(length(shoulders - hips))
         # The pelvis carries both halves of the body, unless that bone is a root down on the floor.
         carriers = line[: line.index(fork) + 1] if fork >= 0 else []
         near = [bone for bone in carriers if length(self.heads[bone] - hips) < 0.7 * torso] or line
@@ -232,7 +232,7 @@ class _Search:
 
     def above(self, chest: int, shoulders: Floats) -> list[int]:
         """The centre line from the chest up."""
-        column, bone = [], chest
+        column, bone = list[int](), chest
         arms = {chain[0] for chain in self.arms.chains}
         while True:
             rising = [

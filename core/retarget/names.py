@@ -4,8 +4,10 @@ import re
 from functools import lru_cache
 
 _ROLES = {
-    "helper": r"twist|roll|捩|share|pole|target|\bik\b|ｉｋ|\b(end|nub|tip)\b|先|\bdummy|\bshadow|helper",
-    "extra": r"hair|skirt|cloth|\bcape|coat|wing|tail|\bears?\b|breast|bust|sleeve|髪|スカート|袖|羽|胸",
+    "helper": r"twist|roll|捩|share|pole|target|\bik\b|ｉｋ|\b(end|nub|tip)\b|先"
+    r"|\bdummy|\bshadow|helper",
+    "extra": r"hair|skirt|cloth|\bcape|coat|wing|tail|\bears?\b|breast|bust|sleeve"
+    r"|髪|スカート|袖|羽|胸",
     "foot": r"toe|\bball\b|つま先",
     "ankle": r"foot|ankle|足首",
     "knee": r"knee|calf|shin|low(er)? ?leg|ひざ",

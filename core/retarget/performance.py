@@ -101,7 +101,7 @@ def _ground_track(figure: Figure, source: Source, root_motion: RootMotion) -> Fl
 
 
 def _move_the_bones_above(body: Body, moves: dict[int, Floats], travel: Floats | None) -> None:
-    """Let the root bone travel, and have an ancestor carry a pelvis that cannot leave its parent."""
+    """Let the root bone travel, and have an ancestor carry a connected pelvis."""
     rig, pelvis = body.rig, body.joints["pelvis"]
     if travel is not None:
         root = rig.lineage(pelvis)[-1]

@@ -45,7 +45,7 @@ def pose_trunk(figure: Figure, source: Source) -> None:
     below = pelvis
     for bone, low, high in zip(chain, shares, shares[1:], strict=False):
         cover = np.diff(_SPINE_SHARES.clip(low - 1e-3, high + 1e-3))
-        mean = sum(share * turns[joint] for share, joint in zip(cover, _SPINE, strict=True))
+        mean = np.tensordot(cover, [turns[joint] for joint in _SPINE], axes=1)
         across = turns["spine3"] if bone == chain[-1] else mean
         figure.turn(bone, frame(mean[..., 1], across[..., 0]) @ frame(Y_AXIS, KNEE_HINGE).T, below)
         below = bone

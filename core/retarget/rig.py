@@ -17,7 +17,7 @@ class Rig:
     """Parents come before their children, and -1 is no parent.
 
     `rest` is [bones, 4, 4] in armature space, with Y along each bone, and `world` takes that space
-    to Blender's, where Z is up. `pose` is each bone's present 4x4 change from rest, in its own axes.
+    to Blender's, where Z is up. `pose` is each bone's present 4x4 change, in its own axes.
     """
 
     name: str

@@ -14,7 +14,7 @@ from ..models.text import TextBatch
 from ..motion import features
 from ..motion.clip import Action, Motion
 from ..motion.planting import plant_feet
-from ..motion.skeleton import FPS, JOINT_COUNT, Floats, Part
+from ..motion.skeleton import ARMS, FPS, JOINT_COUNT, Floats, Part
 from ..prompt.plan import plan
 from ..prompt.request import Request
 from ..prompt.splitter import caption
@@ -27,7 +27,8 @@ from .tracks import Layout, Track, canvas_noise
 type Progress = Callable[[float], None]
 """Told the share done before each step. It may raise, to cancel."""
 
-_ADAPTER_FRAMES = 96
+_ADAPTER_FRAMES = 64
+_ARM_COLUMNS = np.flatnonzero(features.columns_of(ARMS)).tolist()
 
 
 @dataclass
@@ -76,10 +77,13 @@ class Sampling:
         if [track.caption for track in tracks] != [track.caption for track in self.solos]:
             x, _ = denoiser.run(layout.windows(self.noise), finding)
         x, _ = denoiser.run(x, applying, agree=True)
-        canvas = layout.join(x)
+        joined = layout.join(x)
+        apart = layout.join(denoiser.run(x, knitting, agree=True)[0])
 
+        # The last steps run unmasked, to knit the body. They would blunt the arms' quick gestures.
         layout, denoiser = self.stage(self.wholes)
-        x, _ = denoiser.run(layout.windows(canvas), knitting)
+        x, _ = denoiser.run(layout.windows(joined), knitting)
+        x[..., _ARM_COLUMNS] = layout.windows(apart)[..., _ARM_COLUMNS]
         return self.finish(x, tracks)
 
     def encode(self, tracks: list[Track]) -> TextBatch:
@@ -107,7 +111,7 @@ class Sampling:
         return tracks
 
     def claims(self, clean: Tensor, tracks: list[Track]) -> list[Track]:
-        """Each track with the limbs whose nodes attend to its text in the adapter's third module."""
+        """Each track with the limbs that attend to its text in the adapter's third module."""
         shares = self.models.adapter.attention(self.joints(clean), self.encode(tracks)).sum(dim=-1)
         by_part = {
             part: shares[:, [node is part for node in NODE_PARTS]].mean(dim=1).tolist()

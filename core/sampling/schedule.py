@@ -11,10 +11,10 @@ type Step = tuple[float, float]
 class Recipe:
     """Masks are found at or above `find_until`, and actions are joined below `join_below`."""
 
-    steps: int = 10
-    shift: float = 2.0
+    steps: int = 8
+    shift: float = 1.9
     guidance: float = 2.5
-    guide_above: float = 0.4
+    guide_above: float = 0.7
     find_until: float = 0.75
     join_below: float = 0.25
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..models.backbone import FRAMES_A_TOKEN
-from ..motion.features import FEATURE_COUNT, PART_COLUMNS
+from ..motion.features import FEATURE_COUNT, columns_of
 from ..motion.skeleton import Part
 
 _SHORTEST_WINDOW = 40
@@ -59,7 +59,7 @@ class Layout:
             index.append(origins[track.clip] + frames)
             presence.append(_presence(track, frames, clip_frames[track.clip]))
             real.append(steps < count)
-        owned = np.array([np.any([PART_COLUMNS[p] for p in t.parts], axis=0) for t in tracks])
+        owned = np.array([columns_of(track.parts) for track in tracks])
         self.frames = torch.tensor([count for _, count in spans], device=device)
         self._index = torch.tensor(np.array(index), device=device)
         self._presence = torch.tensor(np.array(presence), dtype=torch.float32, device=device)[

@@ -37,19 +37,42 @@ def backbone_task(source: ClipSource, device: torch.device) -> Task:
         clips = source.draw(count - len(spliced), frames, rng)
         captioned = clips[: len(clips) - round(_UNCAPTIONED_SHARE * count)]
         text = network.text(source.texts(captioned, network.text.scale.deviation)).float()
-        text = torch.cat([text, network.no_text.expand(count - len(text), -1)])
         features = np.stack([clip.features for clip in clips] + spliced)
         clean = network.scale(torch.from_numpy(features).to(device))
+        gist = gist_loss(network, text, clean[: len(text)])
+        text = torch.cat([text, network.no_text.expand(count - len(text), -1)])
 
         t = torch.sigmoid(1.0 + 1.3 * torch.randn(count, device=device))
         noisy = torch.lerp(clean, torch.randn_like(clean), t[:, None, None])
         error = network(noisy, t, text, torch.tensor([frames], device=device)) - clean
         each = (error.square().mean(1) + 2 * error.diff(dim=1).square().mean(1)) * emphasis
-        return (each.mean(1) / t.clamp(min=0.35).square()).mean()
+        return (each.mean(1) / t.clamp(min=0.35).square()).mean() + 0.2 * gist
 
-    others = [value for name, value in network.named_parameters() if not name.startswith("blocks.")]
+    summarising = (
+        network.text.words,
+        network.text.sentence,
+        network.text.mix[0],
+        network.text.mix[3],
+    )
+    matrices = [
+        *network.blocks.parameters(),
+        *(layer.get_parameter("weight") for layer in summarising),
+    ]
+    others = [
+        each for each in network.parameters() if all(each is not matrix for matrix in matrices)
+    ]
     optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.Muon(network.blocks.parameters(), 2e-3, 0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, 2e-3, 0.05, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, 1.2e-3, (0.9, 0.98), weight_decay=0.02, fused=True),
     ]
     return Task(network, optimisers, loss)
+
+
+def gist_loss(network: Backbone, text: Tensor, clean: Tensor) -> Tensor:
+    """The text alone must tell each feature's mean and spread, and so which limb does the work.
+
+    Under heavy noise the denoising error says that too faintly.
+    """
+    return (
+        (network.gist(text) - torch.cat([clean.mean(1), 2 * clean.std(1)], dim=1)).square().mean()
+    )

@@ -8,9 +8,9 @@ from numpy.random import Generator
 from torch import Tensor
 
 from ..models.text import TextBatch, TextEncoder
-from ..motion.features import PART_COLUMNS, RATES, mirror_features
+from ..motion.features import RATES, columns_of, mirror_features
 from ..motion.signals import sample_at
-from ..motion.skeleton import ARMS, Floats, Part, mirror_parts, with_trunk
+from ..motion.skeleton import ARMS, Flags, Floats, Part, mirror_parts, with_trunk
 from ..prompt.sides import names_side, swap_sides
 from .examples import LONGEST, Example
 
@@ -44,7 +44,7 @@ class ClipSource:
         return np.asarray(self._weights.sum(axis=1))
 
     def draw(
-        self, count: int, frames: int, rng: Generator, among: Floats | bool = True
+        self, count: int, frames: int, rng: Generator, among: Flags | bool = True
     ) -> list[Clip]:
         weights = self._weights[LENGTHS.index(frames)] * among
         chosen = rng.choice(len(weights), count, p=weights / weights.sum())
@@ -71,8 +71,7 @@ class ClipSource:
 
 def splice(upper: Clip, lower: Clip) -> Floats:
     """One clip's leading arms on the other's body."""
-    columns = np.any([PART_COLUMNS[part] for part in with_trunk(upper.parts)], axis=0)
-    return np.where(columns, upper.features, lower.features)
+    return np.where(columns_of(with_trunk(upper.parts)), upper.features, lower.features)
 
 
 def fills(example: Example, frames: int) -> bool:

@@ -22,7 +22,7 @@ def best_loop(
     state = np.hstack([pose, 0.1 * velocity(pose), 0.2 * features[:, ROOT_VELOCITY]])
     first, last = state[starts], state[ends]
     squared = (first**2).sum(axis=1)[:, None] + (last**2).sum(axis=1) - 2 * first @ last.T
-    squared[np.subtract.outer(ends, starts).T < shortest] = np.inf
+    squared[shortest > np.subtract.outer(ends, starts).T] = np.inf
     start, end = np.unravel_index(squared.argmin(), squared.shape)
     allowed = min(_GAP + _GAP_A_FRAME * (ends[end] - starts[start]), _WIDEST_GAP)
     return (starts[start], ends[end]) if squared[start, end] < allowed**2 else None

@@ -2,11 +2,12 @@
 
 import random
 import re
+from collections.abc import Callable
 
 from ..prompt import verbs
 
 _INNERMOST_CHOICE = re.compile(r"\[([^\[\]]*)\]")
-_FRAMES = (
+_FRAMES: tuple[tuple[str, Callable[[str], str]], ...] = (
     *[("a person {}", verbs.third_person)] * 5,
     ("a man {}", verbs.third_person),
     ("someone {}", verbs.third_person),
@@ -17,10 +18,12 @@ _FRAMES = (
 )
 # Words that the clip neither shows nor contradicts, so that unknown ones do not derail the rest.
 _FILLERS = {
-    "<thing>": """ball, box, bottle, book, brick, coin, cup, apple, orange, pillow, stick, spear, knife,
+    "<thing>": """ball, box, bottle, book, brick, coin, cup, apple, orange, pillow, stick,
+        spear, knife,
         grenade, hat, shoe, bag, crate, basket, bucket, plank, log, pan, toy, tool, can, jug, key,
         parcel, barrel, chair, lamp, plate, rope, tyre, pebble, package, kettlebell, tray""",
-    "<target>": """wall, tree, window, target, friend, stranger, child, camera, car, bus, screen, map,
+    "<target>": """wall, tree, window, target, friend, stranger, child, camera, car, bus,
+        screen, map,
         bird, dog, monster, zombie, enemy, rival, bag, dummy, board, horizon, tower, ship, star,
         teacher, guard, audience, team, statue, fence, post, painting, house, mountain""",
     "<place>": """room, park, hall, garden, beach, forest, city, kitchen, stage, gym, yard, bridge,
