@@ -29,3 +29,8 @@ def key_words(action: str) -> list[str]:
     phrases = [takewhile(lambda word: word not in PREPOSITIONS, words) for words in completions]
     nouns = [[word for word in phrase if word not in DETERMINERS] for phrase in phrases]
     return [verb, *(noun[-1] for noun in nouns if noun)]
+
+
+def looks_english(action: str) -> bool:
+    common = DETERMINERS | PREPOSITIONS | BASE_OF.keys()
+    return caption(action).startswith("a person ") or not common.isdisjoint(lemmas(action))

@@ -54,10 +54,8 @@ class _Search:
         self.up = rig.nearest_axis(unit(upright))
 
     def joints(self) -> JointMap:
-        limbs = [
-            self.leg(leg) | self.arm(arm)
-            for leg, arm in zip(self.legs.chains, self.arms.chains, strict=True)
-        ]
+        legs = map(self.leg, self.legs.chains)
+        limbs = [leg | self.arm(arm, leg["hip"]) for leg, arm in zip(legs, self.arms.chains, strict=True)]
         trunk = self.trunk(limbs)
         if self.first_is_left(limbs) < 0:
             limbs.reverse()
@@ -70,6 +68,9 @@ class _Search:
 
     def gap(self, one: int, other: int) -> float:
         return float(length(self.heads[one] - self.heads[other]))
+
+    def outward(self, bone: int) -> float:
+        return float(abs((self.heads[bone] - self.legs.root) @ self.across))
 
     def links(self, chain: list[int]) -> list[int]:
         """A limb's bones off the centre line, one for each place."""
@@ -99,7 +100,7 @@ class _Search:
             uneven = abs((middle - root) - (end - middle))
             return (
                 cost(*bones)
-                + 0.35 * uneven
+                + 0.35 * uneven + 0.12 * (end - root)
                 + _NAME_WEIGHT * (sum(r in ("helper", "finger") for r in roles) - agree)
             )
 
@@ -153,7 +154,7 @@ class _Search:
         ]
         return self.anatomy.chain(int(min(below, key=lambda bone: aside[bone]))) if below else []
 
-    def arm(self, chain: list[int]) -> _Limb:
+    def arm(self, chain: list[int], hip: int) -> _Limb:
         links = self.links(chain)
         reach = self.gap(links[0], links[-1]) + 1e-12
         hand = self.hand(chain, reach)
@@ -167,7 +168,9 @@ class _Search:
             ends = wrist == links[-1] and len(links) > 4
             misplaced = 6 * self.gap(wrist, hand) / reach if hand is not None else 0.5 * ends
             lean = np.log(self.gap(shoulder, elbow) / self.gap(elbow, wrist) / 1.05)
-            return float(2 * abs(lean) - covered + 0.5 * bend + misplaced)
+            # A collar starts near the spine, and a shoulder about as far out as a hip.
+            inboard = max(1 - self.outward(shoulder) / max(self.outward(hip), 1e-12), 0)
+            return float(2 * abs(lean) - 2 * covered + 0.5 * bend + misplaced + 1.2 * inboard)
 
         arm = self.best(links, ("shoulder", "elbow", "wrist"), cost)
         if (
@@ -210,17 +213,18 @@ class _Search:
             )
 
         pelvis = min(reversed(near), key=misfit)
-        column = line[line.index(pelvis) + 1 :] + self.above(chest, shoulders)
+        spine, column = line[line.index(pelvis) + 1 :], self.above(chest, shoulders)
         # A rig with a tip beyond each toe has one on top of the head too.
         has_tips = "foot" in limbs[0] and bool(rig.children[limbs[0]["foot"]])
-        head = self.head(column, chest, torso, has_tips)
+        # A Biped hangs its collars from the neck.
+        forks_at_neck = (self.heads[chest] - shoulders) @ self.up > 0
+        tipped = has_tips and len(column) + forks_at_neck > 2
+        head = self.head(column, torso, tipped)
         joints = {"pelvis": pelvis}
-        spine = column[: column.index(chest) + 1] if chest in column else []
         if head is not None:
             joints["head"] = head
-            neck = column[len(spine) : column.index(head)]
-            # A Biped hangs its collars from the neck.
-            if not neck and len(spine) > 1 and (self.heads[chest] - shoulders) @ self.up > 0:
+            neck = column[: column.index(head)]
+            if not neck and len(spine) > 1 and forks_at_neck:
                 neck = [spine.pop()]
             if neck:
                 joints["neck"] = neck[0]
@@ -255,8 +259,7 @@ class _Search:
             )
             column.append(bone)
 
-    def head(self, column: list[int], chest: int, torso: float, has_tips: bool) -> int | None:
-        column = column[column.index(chest) + 1 :] if chest in column else column
+    def head(self, column: list[int], torso: float, tipped: bool) -> int | None:
         if named := [bone for bone in column if role(self.rig.names[bone]) == "head"]:
             return named[0]
         # A skull carries the eyes, jaw and hair, and is longer than any bone of a neck.
@@ -268,7 +271,7 @@ class _Search:
             neck = self.gap(column[0], bone)
             if self.gap(bone, above) > (1.25 * neck if neck else 0.5 * torso):
                 return bone
-        return column[-2 if has_tips and len(column) > 2 else -1] if column else None
+        return column[-2 if tipped else -1] if column else None
 
     def first_is_left(self, limbs: list[_Limb]) -> float:
         """Positive if the evidence says so. Feet point forward whatever the names say."""

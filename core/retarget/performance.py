@@ -21,6 +21,8 @@ from .rig import Rig
 from .settings import RootMotion, Settings
 from .source import Source
 
+_LEG_JOINTS = ("hip", "knee", "ankle")
+
 
 @dataclass(frozen=True)
 class Performance:
@@ -65,18 +67,13 @@ def perform(
     space = PoseSpace(rig, {bone: moves[leader] for bone, leader in shared.items()}, fixed)
 
     bases = _stills(rig, body, keyed, fixed) | {bone: space.basis(bone) for bone in sorted(keyed)}
-    ends = [body.joints.get(f"{side}_ankle", body.joints[f"{side}_hip"]) for side in SIDES]
-    bearing = {bone for end in ends for bone in skeleton.lineage(end)} | set(ends)
-    bearing |= {
-        body.joints[f"{side}_{j}"] for side in SIDES for j in ("hip", "knee") if body.has(j)
-    }
+    legs = [bone for joint, bone in body.joints.items() if joint.endswith(_LEG_JOINTS)]
+    bearing = {above for bone in keyed if shared[bone] in legs for above in rig.lineage(bone)}
     mapped = sorted(moves.keys() & body.joints.values())
     return Performance(
         frames=len(source.times),
         bases={rig.names[bone]: basis for bone, basis in sorted(bases.items())},
-        bearing=frozenset(
-            rig.names[bone] for bone in keyed if shared[bone] in bearing | {body.joints["pelvis"]}
-        ),
+        bearing=frozenset(rig.names[bone] for bone in bearing),
         travel=travel if settings.root_motion is RootMotion.OBJECT else None,
         expected={
             deforming_name(rig, skeleton.names[bone]): moves[bone] @ skeleton.rest[bone]

@@ -4,11 +4,41 @@ from dataclasses import replace
 
 from ..motion.skeleton import ARMS, Part, mirror_parts, with_trunk
 from ..prompt.sides import names_side
+from .legwork import Legwork
 from .tracks import Track
+
+_SHORTEST_FOR_TURNS = 60
+_INTERLUDE = 44
 
 
 def cast(claims: list[Track]) -> list[Track]:
-    """Tracks whose parts cover the body exactly once."""
+    """Tracks whose parts cover the body exactly once in every frame."""
+    on_legs = [track for track in claims if track.parts == {Part.LEGS}]
+    host = next((track for track in on_legs if track.legwork.travels), None)
+    if host is None:
+        return _share(claims)
+    # Beside a walk, an action that only stands ("looks around") has no need of the legs.
+    idle = [track for track in on_legs if track.legwork is Legwork.STANDS]
+    claims = [replace(track, parts=frozenset()) if track in idle else track for track in claims]
+    guest = next((track for track in on_legs if _must_take_turns(host, track)), None)
+    if guest is None or host.end - host.start < _SHORTEST_FOR_TURNS:
+        return _share(claims)
+    tracks = _share([track for track in claims if track is not guest])
+    host = next(track for track in tracks if Part.LEGS in track.parts)
+    margin = (host.end - host.start - min(_INTERLUDE, (host.end - host.start) // 2)) // 2
+    start, end = host.start + margin, host.end - margin
+    interlude = replace(guest, start=start, end=end, parts=host.parts)
+    tracks.remove(host)
+    return [*tracks, replace(host, end=start), interlude, replace(host, start=end)]
+
+
+def _must_take_turns(host: Track, guest: Track) -> bool:
+    """Legs cannot walk and kick at once, and the backbone knows a crouching walk only forward."""
+    crouches_elsewhere = guest.legwork is Legwork.SINKS and host.legwork is not Legwork.GOES_AHEAD
+    return guest.legwork is Legwork.SPRINGS or crouches_elsewhere
+
+
+def _share(claims: list[Track]) -> list[Track]:
     claims = _merge_rivals(_free_arms(claims))
     free = set(Part)
     given = {}

@@ -21,6 +21,7 @@ from ..prompt.splitter import caption
 from .casting import cast
 from .denoiser import Denoiser
 from .familiarity import doubt
+from .legwork import legwork
 from .schedule import Recipe
 from .tracks import Layout, Track, canvas_noise
 
@@ -118,8 +119,12 @@ class Sampling:
             for part in NODE_PARTS
         }
         return [
-            replace(track, parts=frozenset(part for part in by_part if by_part[part][row] > 0.5))
-            for row, track in enumerate(tracks)
+            replace(
+                track,
+                parts=frozenset(part for part in by_part if by_part[part][row] > 0.5),
+                legwork=legwork(rough),
+            )
+            for row, (track, rough) in enumerate(zip(tracks, self._unscaled(clean), strict=True))
         ]
 
     def joints(self, clean: Tensor) -> Tensor:
@@ -129,17 +134,12 @@ class Sampling:
 
     def finish(self, clean: Tensor, tracks: list[Track]) -> list[Motion]:
         """Clips from [requests, frames, 83] windows."""
-        parts = {
-            (each.clip, each.start, text): each.parts for each in tracks for text in each.texts
-        }
         motions = []
         for clip, values in enumerate(self._unscaled(clean)):
             values = values[: self.frames[clip]].astype(np.float64)
             points = plant_feet(features.decode(values), values[:, features.CONTACTS] > 0.5)
-            actions = tuple(
-                _with_parts(each, parts[clip, round(each.start * FPS), each.text])
-                for each in self.plans[clip]
-            )
+            own = [track for track in tracks if track.clip == clip]
+            actions = tuple(_with_parts(action, own) for action in self.plans[clip])
             joints, markers = np.split(points, [JOINT_COUNT], axis=1)
             motions.append(Motion(joints, FPS, markers, actions, self._notes(clip)))
         return motions
@@ -156,5 +156,7 @@ class Sampling:
         return self.models.scale.undo(clean).cpu().numpy()
 
 
-def _with_parts(action: Action, parts: frozenset[Part]) -> Action:
-    return replace(action, parts=tuple(part for part in Part if part in parts))
+def _with_parts(action: Action, tracks: list[Track]) -> Action:
+    span = range(round(action.start * FPS), round(action.end * FPS))
+    track = next(each for each in tracks if action.text in each.texts and each.start in span)
+    return replace(action, parts=tuple(part for part in Part if part in track.parts))

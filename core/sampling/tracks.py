@@ -10,6 +10,7 @@ from torch import Tensor
 from ..models.backbone import FRAMES_A_TOKEN
 from ..motion.features import FEATURE_COUNT, columns_of
 from ..motion.skeleton import Part
+from .legwork import Legwork
 
 _SHORTEST_WINDOW = 40
 _HALF_TRANSITION = 8
@@ -25,6 +26,7 @@ class Track:
     start: int
     end: int
     parts: frozenset[Part] = frozenset(Part)
+    legwork: Legwork = Legwork.STANDS
 
 
 def _window_length(frames: int) -> int:

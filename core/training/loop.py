@@ -36,8 +36,9 @@ def fit(task: Task, steps: int, weights_file: Path) -> None:
     decay = max(1 - 50 / steps, 0.0)
     averaged = AveragedModel(task.network, multi_avg_fn=get_ema_multi_avg_fn(min(decay, 0.995)))
     networks = nn.ModuleDict({"live": task.network, "averaged": averaged})
-    groups = [(group, group["lr"]) for each in task.optimisers for group in each.param_groups]
     done = _restore(checkpoint, networks, task) if checkpoint.exists() else 0
+    # Only now: restoring an optimiser replaces its groups.
+    groups = [(group, group["lr"]) for each in task.optimisers for group in each.param_groups]
     saved_at, mean_loss = time.monotonic(), None
     progress = tqdm(range(done, steps), weights_file.stem, steps, initial=done, unit="step")
     for step in progress:

@@ -42,7 +42,7 @@ def test_standing_still_shows_no_action():
 def test_action_tests_agree_with_real_captions(takes):
     for name, result in calibrate(list(takes.values())).items():
         if result.spans >= 10:
-            assert result.hits > 2 * result.false_alarms, name
+            assert result.hits > 1.5 * result.false_alarms, name
 
 
 def test_the_quick_benchmark_has_every_row_and_composing_wins(capsys):

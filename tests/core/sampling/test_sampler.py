@@ -40,6 +40,13 @@ def test_every_action_shows(models, prompt, tests):
     assert sum(all(shows(clip.joints, *test) for test in tests) for clip in clips) >= 4
 
 
+@pytest.mark.parametrize("action", ["kick", "jump"])
+def test_legs_that_cannot_do_both_take_turns(models, action):
+    clips = make(models, f"{action}s while walking backward", seconds=6, seeds=5)
+    both = [shows(clip.joints, action) and clip.joints[-1, 0, 2] < -1.5 for clip in clips]
+    assert sum(both) >= 4
+
+
 def test_then_puts_actions_in_turn_without_a_pop(models):
     (clip,) = make(models, "walks forward, then waves", seconds=8)
     first, second = clip.joints[:70], clip.joints[90:]
