@@ -16,8 +16,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from ..core.motion.clip import Motion
-from ..core.prompt import request
-from ..core.prompt.request import Request
+from ..core.prompt.request import LARGEST_SEED, LONGEST_SECONDS, SHORTEST_SECONDS, Request
 from ..core.retarget.settings import Settings
 
 VERSION = 1
@@ -68,8 +67,8 @@ class SceneSettings(PropertyGroup):
         name="Length",
         description="The clip's length in seconds",
         default=Request.seconds,
-        min=request.SHORTEST_SECONDS,
-        max=request.LONGEST_SECONDS,
+        min=SHORTEST_SECONDS,
+        max=LONGEST_SECONDS,
         soft_max=20,
         step=50,
         unit="TIME_ABSOLUTE",
@@ -79,7 +78,7 @@ class SceneSettings(PropertyGroup):
         name="Seed",
         description="Another number gives another take",
         min=0,
-        max=request.LARGEST_SEED,
+        max=LARGEST_SEED,
         options=set(),
     )
     root_motion: EnumProperty(name="Root Motion", items=_ROOT_MOTIONS, options=set())

@@ -11,31 +11,27 @@ from ..blender_addon import api, registration
 from ..core.motion.clip import Motion
 from ..core.motion.skeleton import SIDES
 
-_BONES = 700
-
 
 def blender_works(
     generate: Callable[[float], Motion], fresh_prompt: Callable[[], str]
 ) -> Iterator[tuple[str, Callable[[], object]]]:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     registration.register()
-    rig = _crowded_rig()
-    yield f"`api.map_bones`, {_BONES} bones", partial(api.map_bones, rig)
-    for seconds in (10, 100):
-        yield (
-            f"`api.apply` to that rig, {seconds} s at 24 fps",
-            partial(api.apply, generate(seconds), rig),
-        )
+    crowded, rig = _rig(700), _rig(65)
+    yield "`api.map_bones`, 700 bones", partial(api.map_bones, crowded)
+    for target, seconds in ((crowded, 10), (rig, 10), (rig, 100)):
+        work = f"`api.apply`, {len(target.data.bones)} bones, {seconds} s at 24 fps"
+        yield work, partial(api.apply, generate(seconds), target)
 
     def press_generate() -> None:
         settings = bpy.context.scene.motion_adapter
         settings.prompt, settings.seconds = fresh_prompt(), 10
         bpy.ops.motion_adapter.generate()
 
-    yield "The panel's operator, to keys on that rig, 10 s", press_generate
+    yield "The panel's operator, to keys on 65 bones, 10 s", press_generate
 
 
-def _crowded_rig() -> Object:
+def _rig(bone_count: int) -> Object:
     """The mannequin, with fingers and as much hair as it takes."""
     rig = api.add_mannequin()
     bpy.ops.object.mode_set(mode="EDIT")
@@ -57,13 +53,13 @@ def _crowded_rig() -> Object:
                 Vector((0.03 * out, 0, 0)),
                 3,
             )
-    while len(bones) < _BONES:
+    while len(bones) < bone_count:
         around = Vector((len(bones) % 11 - 5, len(bones) % 7, 0)).normalized() * 0.09
         strand(
             "head",
             around + Vector((0, 0, 0.12)),
             Vector((0, 0, -0.04)),
-            min(8, _BONES - len(bones)),
+            min(8, bone_count - len(bones)),
         )
     bpy.ops.object.mode_set(mode="OBJECT")
     return rig

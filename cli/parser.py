@@ -47,7 +47,7 @@ def _parse(arguments: Sequence[str]) -> Namespace:
     train = command("train", "Train the adapter and the backbone. Run it again to resume.")
     train.add_argument("corpus", type=Path)
     train.add_argument("-o", "--output", type=Path, default="motion-adapter-run", metavar="FOLDER")
-    train.add_argument("--steps", type=int, default=12800, help="for the backbone (%(default)s)")
+    train.add_argument("--steps", type=int, default=9600, help="for the backbone (%(default)s)")
     train.add_argument(
         "--adapter-steps", type=int, default=1500, metavar="STEPS", help="(%(default)s)"
     )

@@ -45,9 +45,7 @@ class Judge(nn.Module):
 
 def judged_features(clips: list[Floats]) -> Tensor:
     """[clips, frames, 79] of [frames, 26, 3] points."""
-    return torch.from_numpy(
-        np.stack([encode(clip)[:, : CONTACTS.start] for clip in clips])
-    )
+    return torch.from_numpy(np.stack([encode(clip)[:, : CONTACTS.start] for clip in clips]))
 
 
 def judge_task(features: Tensor, texts: list[list[Tensor]], device: torch.device) -> Task:

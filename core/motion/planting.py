@@ -6,11 +6,11 @@ import numpy as np
 
 from .kinematics import SOLES, Y
 from .rotations import reject
-from .signals import length, runs, smooth, unit
+from .signals import length, runs, smooth, unit, velocity
 from .skeleton import FPS, PARENTS, REST, Flags, Floats, both
 
 _FLAT = np.array([1.0, 0.0, 1.0])
-_SWING_CLEARANCE = 0.04
+_SWING_CLEARANCE = 0.048
 
 
 def with_true_lengths(points: Floats) -> Floats:
@@ -32,15 +32,10 @@ def plant_feet(points: Floats, contacts: Flags) -> Floats:
     rigid -= drift[:, None]
     targets = soles[:, :2] - drift[:, None] + shifts
 
-    clearance = (soles[..., Y] - REST[SOLES, Y]).reshape(-1, 2, 2).min(axis=1)
-    settled = clearance * (1 - smooth(contacts.reshape(-1, 2, 2).any(axis=1), 0.7))
-    # A swinging foot that skims the floor reads as sliding, so it is given some clearance.
-    swing = length(np.diff(targets, axis=0, append=targets[-1:]) * _FLAT) * FPS
-    swing = np.minimum(swing, np.roll(swing, 1, axis=0))
-    skim = _SWING_CLEARANCE * ((swing - 0.1) / 0.4).clip(0, 1)
-    targets[..., Y] += np.maximum(settled, skim) - clearance
+    targets[..., Y] += _lifts(soles[..., Y] - REST[SOLES, Y], targets, contacts)
 
-    leg = length(REST[hips] - REST[knees]) + length(REST[knees] - REST[ankles])
+    # A little short of its length, so that a knee never snaps straight.
+    leg = 0.996 * (length(REST[hips] - REST[knees]) + length(REST[knees] - REST[ankles]))
     rigid[..., Y] -= crouch_to_reach(rigid[:, hips], targets, leg)[:, None]
     rigid[:, knees], rigid[:, ankles] = bend_limb(
         rigid[:, hips], rigid[:, knees], rigid[:, ankles], targets, hint=foot
@@ -50,6 +45,18 @@ def plant_feet(points: Floats, contacts: Flags) -> Floats:
     rigid[..., Y] += _envelope(np.maximum(-rigid[..., Y].min(axis=1), 0))[:, None]
     rigid -= rigid[0, 0] * _FLAT
     return rigid
+
+
+def _lifts(heights: Floats, ankles: Floats, contacts: Flags) -> Floats:
+    """[frames, 2] how far to raise each foot, given [frames, 4] heights of heels and toes."""
+    clearance = np.minimum(heights[:, :2], heights[:, 2:])
+    down = smooth(contacts[:, :2] | contacts[:, 2:], 0.7)
+    lifts = np.maximum(clearance * (1 - down), 0) - clearance
+    # A swinging toe that skims the floor reads as sliding, so it is given some room.
+    swing = length(velocity(ankles * _FLAT))
+    swing = np.minimum(swing, np.vstack([swing[:1], swing[:-1]]))
+    room = _SWING_CLEARANCE * ((swing - 0.1) / 0.4).clip(0, 1) * np.sqrt((1 - down).clip(0))
+    return lifts + smooth(np.maximum(room - heights[:, 2:] - lifts, 0), 0.5)
 
 
 def hold_still(

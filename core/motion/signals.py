@@ -25,7 +25,7 @@ def velocity(values: Floats) -> Floats:
 
 
 def length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))
+    return np.sqrt(np.vecdot(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:

@@ -12,7 +12,7 @@ from .names import role
 
 _LEG_WORDS = {"hip", "knee", "ankle", "foot", "leg"}
 _ARM_WORDS = {"collar", "shoulder", "elbow", "wrist", "finger"}
-_MOST_PAIRS = 24
+_MOST_PAIRS = 16
 _BONES_OF_A_PUPPET = 12
 
 

@@ -1,7 +1,6 @@
 """Chains of bones that mirror each other: arms and legs, but also wings, ears and skirts."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -9,7 +8,10 @@ from ..motion.signals import length, unit
 from ..motion.skeleton import Floats
 from .rig import Rig
 
-_MOST_SIBLINGS = 32
+_MOST_SIBLINGS = 20
+# Twins reach about equally far, so in order of reach they are near neighbours.
+_NEIGHBOURS = 4
+_SAMPLES = np.linspace(0, 1, 4)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,11 @@ class Anatomy:
                 chains = [self.chain(child) for child in children]
                 long = sorted(((self._reach(c), c) for c in chains), reverse=True)[:_MOST_SIBLINGS]
                 long = [(reach, chain) for reach, chain in long if reach >= least_reach * self.size]
-                pairs += filter(None, (self._pair(fork, *two) for two in combinations(long, 2)))
+                for at, one in enumerate(long, start=1):
+                    pairs += filter(
+                        None,
+                        (self._pair(fork, one, other) for other in long[at : at + _NEIGHBOURS]),
+                    )
         if not pairs:
             return []
         normals = np.array([pair.across for pair in pairs])
@@ -104,7 +110,7 @@ class Anatomy:
         if reach < 0.45 * max(one[0], other[0]):
             return None
         # Compared only as far as the shorter goes: one hand may hold a sword.
-        a, b = (self._along(chain, reach * np.linspace(0, 1, 4)) for _, chain in (one, other))
+        a, b = (self._along(chain, reach * _SAMPLES) for _, chain in (one, other))
         across = unit((a - b).sum(axis=0))
         gaps, middle = (a - b) @ across, (a + b) / 2
         askew = length(a - b - gaps[:, None] * across).mean() + np.ptp(middle @ across)

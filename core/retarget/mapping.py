@@ -55,7 +55,9 @@ class _Search:
 
     def joints(self) -> JointMap:
         legs = map(self.leg, self.legs.chains)
-        limbs = [leg | self.arm(arm, leg["hip"]) for leg, arm in zip(legs, self.arms.chains, strict=True)]
+        limbs = [
+            leg | self.arm(arm, leg["hip"]) for leg, arm in zip(legs, self.arms.chains, strict=True)
+        ]
         trunk = self.trunk(limbs)
         if self.first_is_left(limbs) < 0:
             limbs.reverse()
@@ -100,7 +102,8 @@ class _Search:
             uneven = abs((middle - root) - (end - middle))
             return (
                 cost(*bones)
-                + 0.35 * uneven + 0.12 * (end - root)
+                + 0.35 * uneven
+                + 0.12 * (end - root)
                 + _NAME_WEIGHT * (sum(r in ("helper", "finger") for r in roles) - agree)
             )
 

@@ -25,7 +25,6 @@ _ROLES = {
 _ROLE_PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
 
-@lru_cache(4096)
 def _words(name: str) -> str:
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W\d_]+", " ", name.split(":")[-1]
@@ -33,11 +32,11 @@ def _words(name: str) -> str:
     return " ".join(spaced.lower().split())
 
 
+@lru_cache(4096)
 def role(name: str) -> str:
     """A joint without its side, "leg", "finger", "helper", "extra" (hair, cloth), or nothing."""
-    return next(
-        (role for role, pattern in _ROLE_PATTERNS.items() if pattern.search(_words(name))), ""
-    )
+    words = _words(name)
+    return next((role for role, pattern in _ROLE_PATTERNS.items() if pattern.search(words)), "")
 
 
 def leftness(name: str) -> int:
