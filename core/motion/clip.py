@@ -20,6 +20,8 @@ class Action:
     parts: tuple[Part, ...] = ()
 
     def __post_init__(self) -> None:
+        if unknown := [part for part in self.parts if part not in Part]:
+            raise MotionError(f"There is no part {unknown[0]!r}. The parts are {', '.join(Part)}.")
         object.__setattr__(self, "parts", tuple(map(Part, self.parts)))
 
 
