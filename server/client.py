@@ -91,6 +91,8 @@ class Job:
             raise SamplerError(f"The sampler did not start: {launcher.last_words()}")
         # Ours gave way to another sampler, which may itself have been on its way out.
         gave_way = status == 0 and now - self._launched > _SECONDS_BETWEEN_LAUNCHES
+        if gave_way:
+            self._tried.clear()
         if self._process is None or gave_way:
             self._process, self._launched = launcher.launch(self._python), now
 
