@@ -51,6 +51,10 @@ class Understood(PropertyGroup):
     parts: StringProperty()
 
 
+class Note(PropertyGroup):
+    """A note on the last clip. Its `name` is its text."""
+
+
 class SceneSettings(PropertyGroup):
     version: IntProperty(default=VERSION, options={"HIDDEN"})
     armature: PointerProperty(
@@ -99,7 +103,7 @@ class SceneSettings(PropertyGroup):
         options=set(),
     )
     understood: CollectionProperty(type=Understood)
-    notes: CollectionProperty(type=PropertyGroup)
+    notes: CollectionProperty(type=Note)
 
     def request(self) -> Request:
         return Request(self.prompt, self.seconds, self.seed)

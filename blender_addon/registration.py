@@ -7,12 +7,13 @@ from bpy.props import PointerProperty
 from . import generation, operators, panel
 from .bone_map_fields import BoneMapFields
 from .preferences import Preferences
-from .properties import SceneSettings, Understood
+from .properties import Note, SceneSettings, Understood
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
         Preferences,
         Understood,
+        Note,
         SceneSettings,
         BoneMapFields,
         operators.Generate,

@@ -70,6 +70,12 @@ def test_the_operator_and_the_api_agree(rig, settings):
     ]
 
 
+def test_the_panel_keeps_the_note_on_a_strange_action(settings):
+    settings.prompt = "does a backflip"
+    bpy.ops.motion_adapter.generate()
+    assert "hardly seen" in settings.notes[0].name
+
+
 def test_the_preferences_name_the_samplers_python(settings, no_sampler_yet, monkeypatch):
     preferences = bpy.context.preferences.addons[MODULE].preferences
     preferences.python = os.environ.get("MOTION_ADAPTER_PYTHON", sys.executable)
