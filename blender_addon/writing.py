@@ -17,7 +17,7 @@ def write_action(
     name: str, armature: Object, performance: Performance, frame_start: float, *, dense: bool
 ) -> Action:
     """The action is not assigned yet. Its only slot is the armature's."""
-    targets = list(_targets(armature, performance))
+    targets = list(_targets(armature, performance, dense=dense))
     tracks = [channel.values for _, _, channel in targets]
     if dense:
         fitted = [every_frame(track) for track in tracks]
@@ -34,7 +34,9 @@ def write_action(
     return action
 
 
-def _targets(armature: Object, performance: Performance) -> Iterator[tuple[str, str, Channel]]:
+def _targets(
+    armature: Object, performance: Performance, *, dense: bool
+) -> Iterator[tuple[str, str, Channel]]:
     """Each channel with its group and data path."""
     world = np.array(armature.matrix_world)
     if performance.travel is not None:
@@ -47,6 +49,12 @@ def _targets(armature: Object, performance: Performance) -> Iterator[tuple[str, 
                 yield "Object Transforms", channel.property, channel
     size = performance.size / float(np.linalg.norm(world[:3, 0]))
     for name, bases in performance.bases.items():
+        if (
+            not dense
+            and abs(bases[:, :3, :3] - bases[0, :3, :3]).max() < 1e-6
+            and np.ptp(bases[:, :3, 3], axis=0).max() < 1e-6 * size
+        ):
+            bases = bases[:1]  # Most bones are fingers, which hold still.
         bone = armature.pose.bones[name]
         present, bearing = np.array(bone.matrix_basis), name in performance.bearing
         for channel in channels(bases, present, bone.rotation_mode, size, bearing=bearing):
