@@ -1,22 +1,57 @@
 """Text to compound character animation. Importing this loads neither torch nor bpy."""
 
+from collections.abc import Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
 from .core.errors import MotionAdapterError
 from .core.motion.clip import Action, Motion
 from .core.prompt.request import Request
 from .core.version import VERSION as __version__
-from .server.client import Job
+from .server.client import Job, clips
 
-__all__ = ["Action", "Motion", "MotionAdapterError", "__version__", "generate"]
+if TYPE_CHECKING:
+    from .cli.batching import Report
+
+__all__ = [
+    "Action",
+    "Motion",
+    "MotionAdapterError",
+    "__version__",
+    "batch",
+    "generate",
+    "generate_takes",
+]
 
 
 def generate(
-    prompt: str, seconds: float = Request.seconds, seed: int = Request.seed, *, compose: bool = True
+    prompt: str | Sequence[Action], seconds: float | None = None, seed: int = 0, **options: Any
 ) -> Motion:
-    """Make a clip of a sentence, starting the sampler process unless it is running.
+    """Make a clip of a sentence or a timeline, starting the sampler process unless it is running.
 
-    With `compose=False` the backbone gets the whole sentence, and the adapter is not used.
+    The `options` are `compose`, `backbone`, `steps`, `loop`, `path`, `poses` and `base`.
     """
-    return Job(Request(prompt, seconds, seed, compose)).wait()
+    return generate_takes(1, prompt, seconds, seed, **options)[0]
+
+
+def generate_takes(
+    count: int,
+    prompt: str | Sequence[Action],
+    seconds: float | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> list[Motion]:
+    """Variations in one batch: `generate` with this seed and those after it."""
+    return clips(Job(Request(prompt, seconds, seed, **options).takes(count)).wait())
+
+
+def batch(
+    jobs: str | PathLike[str], folder: str | PathLike[str], *arguments: Any, **options: Any
+) -> "Report":
+    """Make a clip for each row of a job file, as the `batch` command does."""
+    from .cli.batching import run_batch
+
+    return run_batch(jobs, folder, *arguments, **options)
 
 
 def register() -> None:

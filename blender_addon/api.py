@@ -1,40 +1,46 @@
 """What scripts call. The panel's operators call the same functions."""
 
 import warnings
-from dataclasses import fields
-from itertools import groupby
-from numbers import Real
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import batched
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import Action, Object
 
 from ..core.errors import MotionError, RequestError, RigError
+from ..core.motion import clip
 from ..core.motion.clip import Motion
 from ..core.motion.skeleton import JOINT_NAMES
-from ..core.prompt.request import Request
+from ..core.retarget.amendments import KeyPose
 from ..core.retarget.controls import skeleton_of
 from ..core.retarget.mapping import map_joints
-from ..core.retarget.performance import perform
-from ..core.retarget.settings import Settings
-from ..server.client import Job
-from . import assignment, corrections
+from ..server.client import Job, clips
+from ..server.protocol import Outcome
+from . import assignment, corrections, orders, preferences, shots, training_clips
 from .mannequin import add_mannequin
-from .preferences import sampler_python
+from .orders import Order
+from .playback import record
 from .reading import read_rig, require_armature
-from .writing import write_action
+from .shots import Shot
 
 __all__ = [
     "add_mannequin",
     "animate",
+    "animate_takes",
     "apply",
     "correct_bone",
+    "export_for_training",
     "find_armature",
+    "keep_take",
     "map_bones",
-    "start",
+    "read_motion",
+    "read_pose",
+    "remake",
 ]
-
-_LAST_FRAME = 1_048_574
 
 
 def map_bones(armature: Object) -> dict[str, str | None]:
@@ -78,66 +84,95 @@ def apply(
     """
     if not isinstance(motion, Motion):
         raise MotionError(f"A Motion is needed, not {type(motion).__name__}.")
-    chosen = _checked(frame_start, settings)
-    armature = require_armature(
-        (find_armature() or add_mannequin()) if armature is None else armature
-    )
-    assignment.require_editable(armature)
-    scene = bpy.context.scene
-    fps = scene.render.fps / scene.render.fps_base
-    bpy.context.view_layer.update()  # A script may just have moved the armature.
-    with assignment.at_frame(scene, armature, frame_start):
-        performance = perform(motion, read_rig(armature), corrections.read(armature), fps, chosen)
-        action = write_action(
-            name or _name(motion), armature, performance, frame_start, dense=chosen.dense_keys
-        )
-        assignment.assign(action, armature, scene, performance, frame_start)
-    for each in motion.actions:
-        action.pose_markers.new(each.text).frame = round(frame_start + each.start * fps)
-    if chosen.push_to_nla:
-        assignment.push_to_nla(action, armature, frame_start)
-    return action
-
-
-def start(armature: Object | None, request: Request) -> Job:
-    """Send a request off, once it is sure that the armature can take the result."""
-    if (armature := find_armature() if armature is None else armature) is not None:
-        map_bones(armature)
-        assignment.require_editable(armature)
-    # The bpy module has no preferences window in which to allow it.
-    online = bpy.app.online_access or not bpy.app.binary_path
-    return Job(request, python=sampler_python(), download=online)
+    shots.check_frame(frame_start)
+    shot = Shot("", frame_start=frame_start, name=name, settings=shots.settings_from(settings))
+    return deliver([Order(shot, [])], [armature], [motion])[0][0]
 
 
 def animate(
     armature: Object | None,
-    prompt: str,
-    seconds: float = Request.seconds,
-    seed: int = Request.seed,
-    *,
-    compose: bool = True,
-    frame_start: float = 1,
-    name: str = "",
-    **settings: Any,
+    prompt: str | Sequence[clip.Action],
+    seconds: float | None = None,
+    seed: int = 0,
+    **options: Any,
 ) -> Action:
-    """Generate a clip and `apply` it. Blocks until it is done, and warns of the clip's notes."""
-    _checked(frame_start, settings)
-    motion = start(armature, Request(prompt, seconds, seed, compose)).wait()
-    for note in motion.notes:
-        warnings.warn(note, stacklevel=2)
-    return apply(motion, armature, frame_start, name=name, **settings)
+    """Generate a clip and `apply` it. Blocks until it is done, and warns of the clip's notes.
+
+    The `options` are those of `Shot` and of `Settings`.
+    """
+    return _perform(Shot.of(prompt, seconds, seed, **options), [armature], 1)[0][0]
 
 
-def _checked(frame_start: float, settings: dict[str, Any]) -> Settings:
-    if not isinstance(frame_start, Real) or not abs(frame_start) < _LAST_FRAME:
-        raise RequestError(f"frame_start must be a frame number, not {frame_start!r}.")
-    if unknown := settings.keys() - {field.name for field in fields(Settings)}:
-        raise RequestError(f"There is no setting {', '.join(sorted(unknown))}.")
-    return Settings(**settings)
+def animate_takes(
+    armatures: Iterable[Object], count: int, *arguments: Any, **options: Any
+) -> list[list[Action]]:
+    """As `animate`, in one batch: `count` takes for each armature, with its first assigned."""
+    several = [armatures] if isinstance(armatures, Object) else list(armatures)
+    return _perform(Shot.of(*arguments, **options), several, count)
 
 
-def _name(motion: Motion) -> str:
-    stages = groupby(motion.actions, lambda action: action.start)
-    return (
-        ", then ".join(" + ".join(each.text for each in stage) for _, stage in stages) or "Motion"
-    )
+def keep_take(armature: Object, kept: Action, takes: Iterable[Action]) -> None:
+    """Assign one take, and delete the others."""
+    assignment.show(kept, require_armature(armature))
+    bpy.data.batch_remove([take for take in takes if take != kept])
+    kept.use_fake_user = False
+    shot, _ = shots.recall(kept)
+    if shot.settings.push_to_nla:
+        assignment.push_to_nla(kept, armature, shot.frame_start)
+
+
+def remake(action: Action, armature: Object | None, **changes: Any) -> Action:
+    """Generate again what an action remembers, with any `changes` to its `Shot`."""
+    return _perform(replace(shots.recall(action)[0], **changes), [armature], 1)[0][0]
+
+
+def read_pose(armature: Object) -> KeyPose:
+    """The pose that the armature shows now, keyed or not, for `poses=`."""
+    bpy.context.view_layer.update()
+    rig, body = orders.read_body(armature)
+    return KeyPose.of(record(armature, rig, [None]), body)
+
+
+def read_motion(armature: Object, action: Action | None = None) -> Motion:
+    """An action, or the armature's own, through the bone map onto our skeleton."""
+    animation = require_armature(armature).animation_data
+    if (action := action or (animation.action if animation else None)) is None:
+        raise RequestError(f'"{armature.name}" has no action.')
+    return training_clips.read_action(armature, action)
+
+
+def export_for_training(
+    armature: Object, folder: str | PathLike[str], actions: Iterable[Action] | None = None
+) -> Path:
+    """Write actions, or all that fit the rig, as clips for `finetune`. Gives the captions table."""
+    return training_clips.export(require_armature(armature), Path(folder), actions)
+
+
+def start(placed: Sequence[Order]) -> Job:
+    preferences.publish()
+    requests = [request for order in placed for request in order.requests]
+    return Job(requests, download=preferences.may_download())
+
+
+def deliver(
+    placed: Sequence[Order], armatures: Sequence[Object | None], outcomes: list[Outcome]
+) -> list[list[Action]]:
+    """Each armature's actions. Where there is none, the scene's is used or a mannequin added."""
+    takes = batched(clips(outcomes), len(outcomes) // len(placed), strict=True)
+    rigs = [(find_armature() or add_mannequin()) if each is None else each for each in armatures]
+    made = orders.fulfil(list(zip(placed, rigs, map(list, takes), strict=True)))
+    for order, armature, (action, *others) in zip(placed, rigs, made, strict=True):
+        if order.shot.settings.push_to_nla and not others:
+            assignment.push_to_nla(action, armature, order.shot.frame_start)
+    return made
+
+
+def _perform(shot: Shot, armatures: Sequence[Object | None], takes: int) -> list[list[Action]]:
+    armatures = [find_armature() if each is None else each for each in armatures]
+    if not armatures:
+        raise RigError("No armature was given.")
+    placed = orders.place(shot, armatures, takes)
+    outcomes = start(placed).wait()
+    for note in clips(outcomes)[0].notes:
+        warnings.warn(note, stacklevel=3)
+    return deliver(placed, armatures, outcomes)

@@ -1,7 +1,6 @@
 """Giving an armature a new action: wholly, or not at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -12,6 +11,7 @@ from ..core.errors import RigError
 from ..core.motion.signals import unit
 from ..core.motion.skeleton import Floats
 from ..core.retarget.performance import Performance
+from .playback import go_to, keyed_values
 from .reading import active_constraints
 
 _FRAMES_CHECKED = 6
@@ -31,57 +31,52 @@ def require_editable(armature: Object) -> None:
         )
 
 
-@contextmanager
-def at_frame(scene: Scene, armature: Object, frame: float) -> Iterator[None]:
-    """An animated character stands where its animation has it when the clip starts."""
-    now = scene.frame_current, scene.frame_subframe
-    if armature.animation_data and frame != sum(now):
-        scene.frame_set(int(frame))
-    try:
-        yield
-    finally:
-        if scene.frame_current != now[0]:
-            scene.frame_set(now[0], subframe=now[1])
-
-
 def assign(
-    action: Action, armature: Object, scene: Scene, performance: Performance, frame_start: float
+    action: Action,
+    armature: Object,
+    performance: Performance,
+    frame_start: float,
+    undoing: ExitStack,
 ) -> None:
-    """If the rig does not then play it, all is put back and the action is removed."""
-    had_animation = armature.animation_data is not None
+    """It fails if the rig does not then play it. `undoing` learns how to put all back."""
+    if armature.animation_data is None:
+        undoing.callback(armature.animation_data_clear)
     animation = armature.animation_data_create()
-    wanted = {
-        "action": action,
-        "action_slot": action.slots[0],
-        "action_blend_type": "REPLACE",
-        "action_influence": 1.0,
-    }
-    before = {name: getattr(animation, name) for name in wanted}
-    overridable = (
-        animation.drivers or animation.nla_tracks or any(b.constraints for b in armature.pose.bones)
-    )
-    values = _keyed_values(armature, action) if overridable else []
-    position = armature.data.pose_position
-    try:
-        for name, value in wanted.items():
-            setattr(animation, name, value)
-        if position != "POSE":
-            armature.data.pose_position = "POSE"
-        if overridable:
-            _check_playback(armature, scene, performance, frame_start)
-    except BaseException:
-        for name, value in before.items():
-            setattr(animation, name, value)
-        for vector, stored in values:
-            vector[:] = stored
-        if position != "POSE":
-            armature.data.pose_position = position
-        if not had_animation:
-            armature.animation_data_clear()
-        bpy.data.actions.remove(action)
-        raise
-    if (previous := before["action"]) and not previous.library:
-        previous.use_fake_user = True
+
+    def change(owner: Any, name: str, value: object) -> None:
+        if (before := getattr(owner, name)) != value:
+            undoing.callback(setattr, owner, name, before)
+            setattr(owner, name, value)
+
+    for vector, stored in keyed_values(armature, action):
+        undoing.callback(vector.__setitem__, slice(None), stored)
+    if previous := animation.action:
+        undoing.callback(setattr, animation, "action_slot", animation.action_slot)
+        if not previous.library:
+            change(previous, "use_fake_user", True)
+    change(animation, "action", action)
+    animation.action_slot = action.slots[0]
+    change(animation, "action_blend_type", "REPLACE")
+    change(animation, "action_influence", 1.0)
+    change(armature.data, "pose_position", "POSE")
+    if animation.drivers or animation.nla_tracks or any(b.constraints for b in armature.pose.bones):
+        _check_playback(armature, bpy.context.scene, performance, frame_start)
+
+
+def hold(armature: Object, undoing: ExitStack) -> None:
+    """`undoing` learns how to give an armature its present action, place and pose again."""
+    undoing.callback(setattr, armature, "matrix_basis", armature.matrix_basis.copy())
+    for bone in armature.pose.bones:
+        undoing.callback(setattr, bone, "matrix_basis", bone.matrix_basis.copy())
+    animation = armature.animation_data_create()
+    if animation.action:
+        undoing.callback(setattr, animation, "action_slot", animation.action_slot)
+    undoing.callback(setattr, animation, "action", animation.action)
+
+
+def show(take: Action, armature: Object) -> None:
+    animation = armature.animation_data_create()
+    animation.action, animation.action_slot = take, take.slots[0]
 
 
 def push_to_nla(action: Action, armature: Object, frame_start: float) -> None:
@@ -95,19 +90,14 @@ def push_to_nla(action: Action, armature: Object, frame_start: float) -> None:
     animation.action = None
 
 
-def _keyed_values(armature: Object, action: Action) -> list[tuple[Any, tuple[float, ...]]]:
-    paths = {curve.data_path for curve in action.layers[0].strips[0].channelbags[0].fcurves}
-    return [(vector, tuple(vector)) for vector in map(armature.path_resolve, paths)]
-
-
 def _check_playback(
     armature: Object, scene: Scene, performance: Performance, frame_start: float
 ) -> None:
     scale = float(np.linalg.norm(np.array(armature.matrix_world)[:3, 0]))
     size = performance.size / scale
-    for frame in np.unique(np.linspace(0, performance.frames - 1, _FRAMES_CHECKED).astype(int)):
-        whole, fraction = divmod(frame_start + frame, 1)
-        scene.frame_set(int(whole), subframe=fraction)
+    frames = performance.checked
+    for frame in frames[:: max(len(frames) // _FRAMES_CHECKED, 1)]:
+        go_to(scene, frame_start + frame)
         evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
         if not evaluated.is_evaluated:
             return  # Blender does not play what is disabled in the viewport.

@@ -1,40 +1,55 @@
-"""The panel's buttons: thin wrappers that turn our errors into Blender's reports."""
+"""The panel's main buttons: thin wrappers over the API."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Object, Operator
 from bpy_extras.io_utils import ImportHelper
 
-from ..core.errors import MotionAdapterError
+from ..core.errors import RigError
 from ..core.motion.clip import Motion
-from . import corrections, generation
+from . import api, corrections, generation, maintenance
+from .form_shots import chosen_armatures
 from .properties import settings_of
+from .widgets import reporting
 
 
-def _reporting(operator: Operator, *steps: Callable[[], object]) -> set[str]:
-    try:
-        for step in steps:
-            step()
-    except MotionAdapterError as error:
-        operator.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
-    return {"FINISHED"}
+def why_not_generate(context: Context) -> str:
+    settings = settings_of(context.scene)
+    if maintenance.state.installer:
+        return "The sampler is being set up"
+    if need := maintenance.need():
+        return f"Press {need} first"
+    if context.mode.startswith("EDIT_ARMATURE"):
+        return "Leave Edit Mode first"
+    if settings.use_timeline:
+        return "" if settings.timeline else "The timeline is empty"
+    return "" if settings.prompt.strip() else "The prompt is empty"
+
+
+def the_armature(context: Context) -> Object:
+    if (armature := chosen_armatures(context.scene)[0]) is None:
+        raise RigError("The scene has no armature.")
+    return armature
 
 
 class Generate(Operator):
-    """Make an action from the prompt, and give it to the armature"""
+    """Make an action from the prompt or the timeline, and give it to the armature"""
 
     bl_idname = "motion_adapter.generate"
     bl_label = "Generate"
     # No UNDO option: the step is pushed when the clip arrives.
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set(reason := why_not_generate(context))
+        return not reason
+
     def invoke(self, context: Context, event: Event) -> set[str]:
-        return _reporting(self, lambda: generation.begin(context.scene))
+        return reporting(self, lambda: generation.begin(context.scene))
 
     def execute(self, context: Context) -> set[str]:
-        return _reporting(self, lambda: generation.begin(context.scene), generation.wait)
+        return reporting(self, lambda: generation.begin(context.scene), generation.wait)
 
 
 class Cancel(Operator):
@@ -44,11 +59,36 @@ class Cancel(Operator):
     bl_label = "Cancel"
 
     def execute(self, context: Context) -> set[str]:
-        generation.cancel()
+        return reporting(self, generation.cancel)
+
+
+class UsePrompt(Operator):
+    """Put this in the prompt field"""
+
+    bl_idname = "motion_adapter.use_prompt"
+    bl_label = "Use Prompt"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    prompt: StringProperty()
+
+    def execute(self, context: Context) -> set[str]:
+        settings = settings_of(context.scene)
+        settings.prompt, settings.use_timeline = self.prompt, False
         return {"FINISHED"}
 
 
-class ImportClip(Operator, ImportHelper):  # type: ignore[misc]
+class KeepTake(Operator):
+    """Keep the take that plays, and delete the others"""
+
+    bl_idname = "motion_adapter.keep_take"
+    bl_label = "Keep"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[str]:
+        return reporting(self, lambda: generation.keep_shown_take(context.scene))
+
+
+class ImportClip(Operator, ImportHelper):
     """Put 22-joint positions from a NumPy file on the armature"""
 
     bl_idname = "motion_adapter.import_clip"
@@ -59,13 +99,34 @@ class ImportClip(Operator, ImportHelper):  # type: ignore[misc]
 
     def execute(self, context: Context) -> set[str]:
         scene, path = context.scene, Path(self.filepath)
-        keying = settings_of(scene).keying() | {"name": path.stem}
-        return _reporting(
-            self,
-            lambda: generation.deliver(
-                Motion.load(path), scene, generation.chosen_armature(scene), **keying
-            ),
-        )
+
+        def bring_in() -> None:
+            motion, keying = Motion.load(path), settings_of(scene).keying()
+            armature = chosen_armatures(scene)[0]
+            action = api.apply(motion, armature, scene.frame_start, name=path.stem, **keying)
+            generation.show(scene, motion, action)
+
+        return reporting(self, bring_in)
+
+
+class ExportForTraining(Operator):
+    """Write the armature's actions to a folder, with a table of captions, for fine-tuning"""
+
+    bl_idname = "motion_adapter.export_for_training"
+    bl_label = "Export Actions for Training"
+
+    directory: StringProperty(subtype="DIR_PATH")
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[str]:
+        def export() -> None:
+            table = api.export_for_training(the_armature(context), self.directory)
+            self.report({"INFO"}, f"Describe each action in {table}")
+
+        return reporting(self, export)
 
 
 class ResetBoneMap(Operator):
@@ -76,8 +137,4 @@ class ResetBoneMap(Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> set[str]:
-        def reset() -> None:
-            if armature := generation.chosen_armature(context.scene):
-                corrections.clear(armature)
-
-        return _reporting(self, reset)
+        return reporting(self, lambda: corrections.clear(the_armature(context)))

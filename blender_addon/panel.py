@@ -1,101 +1,155 @@
 """The Motion tab of the 3D viewport's sidebar."""
 
-import textwrap
-
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Menu, UILayout
 
 from ..core.errors import RigError
 from ..core.motion.skeleton import JOINT_NAMES
-from . import generation, operators
+from . import generation, maintenance, operators
 from .bone_map_fields import shown_map
+from .directing_panels import LoadRequest
 from .properties import settings_of
+from .sampler_panel import draw_set_up
+from .widgets import Sidebar, SubPanel, form, paragraph
 
+EXAMPLES = (
+    "waves while walking backward",
+    "runs and punches",
+    "claps while crouching",
+    "drinks with the left hand while strolling",
+    "walks for 3 seconds, then jumps",
+    "stretches, then jogs in a circle",
+)
 _TRUNK_FIRST = sorted(JOINT_NAMES, key=lambda joint: joint.rpartition("_")[0])
+_MOST_SHOWN = 6
 
 
-class _Sidebar(Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Motion"
+class PromptMenu(Menu):
+    bl_idname = "MOTION_ADAPTER_MT_prompts"
+    bl_label = "Prompts"
+    bl_description = "Recent prompts, and examples"
+
+    def draw(self, context: Context) -> None:
+        recent = [each.name for each in settings_of(context.scene).recent]
+        for title, prompts in (("Recent", recent), ("Examples", EXAMPLES)):
+            if prompts:
+                self.layout.label(text=title)
+                for prompt in prompts:
+                    button = self.layout.operator(
+                        operators.UsePrompt.bl_idname, text=prompt, translate=False
+                    )
+                    button.prompt = prompt
+                self.layout.separator()
+        self.layout.operator(LoadRequest.bl_idname, icon="ACTION")
 
 
-class MainPanel(_Sidebar):
-    bl_idname = "MOTION_ADAPTER_PT_main"
+class MainPanel(Sidebar):
+    bl_idname = SubPanel.bl_parent_id
     bl_label = "Motion Adapter"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, settings_of(context.scene)
-        layout.prop(settings, "prompt", text="", placeholder="waves while walking backward")
+        if draw_set_up(layout, context):
+            return
+        maintenance.warm()
         row = layout.row(align=True)
-        row.scale_y = 1.4
-        if pending := generation.state.pending:
-            row.progress(factor=pending.job.progress, text=pending.job.stage)
-            row.operator(operators.Cancel.bl_idname, text="", icon="X")
-        else:
-            row.operator(operators.Generate.bl_idname, icon="ARMATURE_DATA")
-        if generation.state.error:
-            _paragraph(layout.box(), context, generation.state.error, "ERROR")
-        column = _form(layout)
-        for name in ("armature", "seconds", "seed"):
+        row.active = not settings.use_timeline
+        row.prop(settings, "prompt", text="", placeholder=EXAMPLES[0])
+        row.menu(PromptMenu.bl_idname, text="", icon="DOWNARROW_HLT")
+        _draw_generate(layout, context)
+        if settings.candidates:
+            row = layout.row(align=True)
+            row.prop(settings, "take", text=f"Take (of {settings.take_count})")
+            row.operator(operators.KeepTake.bl_idname, icon="CHECKMARK")
+        column = form(layout)
+        for name in ("armature", "extend" if settings.base else "seconds", "seed", "takes"):
             column.prop(settings, name)
-        for action in settings.understood:
-            box = layout.box()
-            _paragraph(box, context, action.name, "ACTION")
-            details = box.column()
-            details.active = False
-            _paragraph(
-                details, context, f"{action.start:.3g} to {action.end:.3g} s: {action.parts}"
-            )
         for note in settings.notes:
-            _paragraph(layout.box(), context, note.name, "INFO")
+            paragraph(layout.box(), context, note.name, "INFO")
 
 
-class KeysPanel(_Sidebar):
-    bl_idname = "MOTION_ADAPTER_PT_keys"
-    bl_parent_id = MainPanel.bl_idname
-    bl_label = "Keys"
-    bl_options = {"DEFAULT_CLOSED"}
+def _draw_generate(layout: UILayout, context: Context) -> None:
+    settings, row = settings_of(context.scene), layout.row(align=True)
+    row.scale_y = 1.4
+    if pending := generation.state.pending:
+        row.progress(factor=pending.job.progress, text=pending.job.stage)
+        row.operator(operators.Cancel.bl_idname, text="", icon="X")
+    else:
+        row.operator(operators.Generate.bl_idname, icon="ARMATURE_DATA")
+    row.prop(context.window_manager, "motion_adapter_live", text="", icon="FILE_REFRESH")
+    # What sits in a closed sub-panel must not steer the clip unseen.
+    uses = {
+        "the timeline": settings.use_timeline,
+        "a base action": settings.base,
+        "a path": settings.path,
+        "key poses": settings.key_poses,
+        "a loop": settings.loop,
+        "another backbone": settings.backbone,
+    }
+    used = ", ".join(name for name, value in uses.items() if value)
+    if hint := operators.why_not_generate(context) or (used and f"With {used}"):
+        column = layout.column()
+        column.active = False
+        paragraph(column, context, hint, "INFO")
+    if generation.state.error:
+        paragraph(layout.box(), context, generation.state.error, "ERROR")
+
+
+class UnderstoodPanel(SubPanel):
+    bl_idname = "MOTION_ADAPTER_PT_understood"
+    bl_label = "Last Clip"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(settings_of(context.scene).understood)
 
     def draw(self, context: Context) -> None:
-        column, settings = _form(self.layout), settings_of(context.scene)
+        understood = settings_of(context.scene).understood
+        for action in understood[:_MOST_SHOWN]:
+            column = self.layout.column(align=True)
+            paragraph(column, context, action.name, "ACTION")
+            details = column.column()
+            details.active = False
+            paragraph(details, context, f"{action.start:.3g} to {action.end:.3g} s: {action.parts}")
+        if len(understood) > _MOST_SHOWN:
+            self.layout.label(text=f"and {len(understood) - _MOST_SHOWN} more")
+
+
+class KeysPanel(SubPanel):
+    bl_idname = "MOTION_ADAPTER_PT_keys"
+    bl_label = "Keys"
+
+    def draw(self, context: Context) -> None:
+        column, settings = form(self.layout), settings_of(context.scene)
         for name in settings.keying():
             column.prop(settings, name)
         self.layout.operator(operators.ImportClip.bl_idname, icon="IMPORT")
 
 
-class BoneMapPanel(_Sidebar):
+class BoneMapPanel(SubPanel):
     bl_idname = "MOTION_ADAPTER_PT_bone_map"
-    bl_parent_id = MainPanel.bl_idname
     bl_label = "Bone Map"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         try:
-            armature = generation.chosen_armature(context.scene)
+            armature = operators.the_armature(context)
         except RigError as error:
-            _paragraph(self.layout, context, str(error), "INFO")
-            return
-        if armature is None:
-            _paragraph(self.layout, context, "The scene has no armature.", "INFO")
+            paragraph(self.layout, context, str(error), "INFO")
             return
         if problem := shown_map(armature)[1]:
-            _paragraph(self.layout.box(), context, problem, "ERROR")
-        column = _form(self.layout)
+            paragraph(self.layout.box(), context, problem, "ERROR")
+        column = form(self.layout)
         for joint in _TRUNK_FIRST:
             column.prop_search(armature.motion_adapter_bones, joint, armature.data, "bones")
         self.layout.operator(operators.ResetBoneMap.bl_idname, icon="LOOP_BACK")
 
 
-def _form(layout: UILayout) -> UILayout:
-    column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
-    return column
+class ModelPanel(SubPanel):
+    bl_idname = "MOTION_ADAPTER_PT_model"
+    bl_label = "Model"
 
-
-def _paragraph(layout: UILayout, context: Context, text: str, icon: str = "BLANK1") -> None:
-    """Labels do not wrap by themselves."""
-    letters = int(context.region.width / context.preferences.system.ui_scale - 85) // 6
-    column = layout.column(align=True)
-    column.scale_y = 0.85
-    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+    def draw(self, context: Context) -> None:
+        column, settings = form(self.layout), settings_of(context.scene)
+        for name in ("backbone", "steps", "compose"):
+            column.prop(settings, name)
+        self.layout.operator(operators.ExportForTraining.bl_idname, icon="EXPORT")

@@ -7,9 +7,7 @@ from bpy.types import Constraint, Object, PoseBone
 
 from ..core.errors import RigError
 from ..core.motion.skeleton import Floats
-from ..core.retarget.rig import Rig
-
-MOST_BONES = 10_000
+from ..core.retarget.rig import MOST_BONES, Rig
 
 
 def require_armature(candidate: object) -> Object:
@@ -66,10 +64,10 @@ def read_rig(armature: Object) -> Rig:
         name=armature.name,
         names=tuple(names),
         parents=tuple(index.get(parent_of[name], -1) for name in names),
-        rest=_matrices(data, "matrix_local")[order],
+        rest=matrices(data, "matrix_local")[order].astype(float),
         lengths=_gather(data, "length", np.float32)[order],
         world=np.array(armature.matrix_world),
-        pose=_matrices(posed, "matrix_basis")[[pose_rows[name] for name in names]],
+        pose=matrices(posed, "matrix_basis")[[pose_rows[name] for name in names]].astype(float),
         helpers=flagged("use_deform", False),
         connected=flagged("use_connect", True),
         constraint_targets=frozenset(target for _, _, target in links),
@@ -106,6 +104,6 @@ def _gather(bones: Any, attribute: str, dtype: type, width: int = 1) -> np.ndarr
     return values
 
 
-def _matrices(bones: Any, attribute: str) -> Floats:
+def matrices(bones: Any, attribute: str) -> Floats:
     """Blender stores matrices column by column."""
-    return _gather(bones, attribute, np.float32, 16).reshape(-1, 4, 4).mT.astype(np.float64)
+    return _gather(bones, attribute, np.float32, 16).reshape(-1, 4, 4).mT

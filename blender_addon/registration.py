@@ -1,46 +1,97 @@
 """Adding the add-on to Blender, and taking it out again."""
 
-import bpy
-from bpy.app.handlers import load_pre, persistent
-from bpy.props import PointerProperty
+from contextlib import suppress
 
-from . import generation, operators, panel
+import bpy
+from bpy.app.handlers import load_post, load_pre, persistent
+from bpy.props import BoolProperty, PointerProperty
+
+from ..core.errors import MotionAdapterError
+from . import directing_panels as directing
+from . import (
+    generation,
+    live,
+    maintenance,
+    operators,
+    panel,
+    preferences,
+    properties,
+    sampler_panel,
+)
 from .bone_map_fields import BoneMapFields
-from .preferences import Preferences
-from .properties import Note, SceneSettings, Understood
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
-        Preferences,
-        Understood,
-        Note,
-        SceneSettings,
+        sampler_panel.Preferences,
+        properties.Understood,
+        properties.Note,
+        properties.TimedAction,
+        properties.StoredPose,
+        properties.Candidate,
+        properties.SceneSettings,
         BoneMapFields,
         operators.Generate,
         operators.Cancel,
+        operators.UsePrompt,
+        operators.KeepTake,
         operators.ImportClip,
+        operators.ExportForTraining,
         operators.ResetBoneMap,
+        directing.FillTimeline,
+        directing.AddAction,
+        directing.RemoveAction,
+        directing.AddKeyPose,
+        directing.RemoveKeyPose,
+        directing.UseAsBase,
+        directing.LoadRequest,
+        directing.TimelineList,
+        directing.KeyPoseList,
+        sampler_panel.SetUp,
+        sampler_panel.CancelSetUp,
+        sampler_panel.Remove,
+        sampler_panel.Check,
+        panel.PromptMenu,
         panel.MainPanel,
+        panel.UnderstoodPanel,
+        directing.TimelinePanel,
+        directing.DirectionPanel,
         panel.KeysPanel,
         panel.BoneMapPanel,
+        panel.ModelPanel,
+        sampler_panel.SamplerPanel,
     )
 )
 
 
 @persistent
-def _before_loading(*_: object) -> None:
+def _around_loading(*_: object) -> None:
+    """Nothing that was asked in one file reaches the next, and no file starts out live."""
     generation.cancel()
+    for window_manager in bpy.data.window_managers:
+        window_manager.motion_adapter_live = False
 
 
 def register() -> None:
     _register_classes()
-    bpy.types.Scene.motion_adapter = PointerProperty(type=SceneSettings)
+    bpy.types.Scene.motion_adapter = PointerProperty(type=properties.SceneSettings)
     bpy.types.Object.motion_adapter_bones = PointerProperty(type=BoneMapFields)
-    load_pre.append(_before_loading)
+    bpy.types.WindowManager.motion_adapter_live = BoolProperty(
+        name="Live",
+        description="Make the take again whenever a field changes, in the place of the last one",
+        update=live.switched,
+    )
+    for handlers in (load_pre, load_post):
+        handlers.append(_around_loading)
+    with suppress(MotionAdapterError):  # The first request says what is wrong with the folder.
+        preferences.publish()
 
 
 def unregister() -> None:
     generation.cancel()
-    load_pre.remove(_before_loading)
+    live.stop()
+    maintenance.cancel()
+    for handlers in (load_pre, load_post):
+        handlers.remove(_around_loading)
     del bpy.types.Scene.motion_adapter, bpy.types.Object.motion_adapter_bones
+    del bpy.types.WindowManager.motion_adapter_live
     _unregister_classes()

@@ -1,24 +1,60 @@
-"""Putting a clip on the rig in a file, for the `animate` command. It replaces the open scene.
+"""Putting clips on the rig in a file, for the commands. It runs in a Blender of its own.
 
-Run as a module inside Blender, it takes its arguments from the JSON file named last.
+The JSON file named last holds the arguments of `animate_file`. Beside it, a line of JSON is added
+for each clip that is done or has failed.
 """
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ..core.errors import MotionAdapterError, RigError
 from ..core.files import replacing
 from ..core.motion.clip import Motion
-from . import api
+from . import api, assignment
 
 
 def animate_file(
-    clip: str, rig_file: str | None, armature: str | None, output: str, **settings: Any
-) -> None:
+    rig_file: str | None, armature: str | None, clips: list[dict[str, Any]], library: str | None
+) -> Iterator[str]:
+    """What went wrong with each clip, if anything.
+
+    A clip has its `file`, `name`, `settings`, and an `output` unless all go into one `library`.
+    """
+    target = _open(rig_file, armature)
+    scene, assets = bpy.context.scene, []
+    # A user's own scene may hold other, longer animation.
+    own_end = scene.frame_end if rig_file and rig_file.lower().endswith(".blend") else 0
+    for clip in clips:
+        try:
+            with ExitStack() as undoing:
+                assignment.hold(target, undoing)
+                motion, settings = Motion.load(clip["file"]), clip["settings"]
+                action = api.apply(motion, target, scene.frame_start, name=clip["name"], **settings)
+                if library:
+                    action.asset_mark()
+                    action.asset_data.description = ", ".join(each.text for each in motion.actions)
+                    assets.append(action)
+                else:
+                    undoing.callback(bpy.data.actions.remove, action)
+                    is_blend = clip["output"].lower().endswith(".blend")
+                    scene.frame_end = max(round(action.frame_range[1]), own_end * is_blend)
+                    write_scene(Path(clip["output"]), action.name)
+            yield ""
+        except MotionAdapterError as error:
+            yield str(error)
+    if library and assets:
+        assignment.show(assets[0], target)
+        write_scene(Path(library), "")
+
+
+def _open(rig_file: str | None, armature: str | None) -> Object:
     if rig_file and rig_file.lower().endswith(".blend"):
         _run(bpy.ops.wm.open_mainfile, rig_file, use_scripts=False)
     else:
@@ -26,20 +62,14 @@ def animate_file(
         if rig_file:
             is_fbx = rig_file.lower().endswith(".fbx")
             _run(bpy.ops.wm.fbx_import if is_fbx else bpy.ops.import_scene.gltf, rig_file)
-    scene = bpy.context.scene
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    target = scene.objects.get(armature) if armature else api.find_armature()
+    target = bpy.context.scene.objects.get(armature) if armature else api.find_armature()
     if target is None and (rig_file or armature):
         named = f' named "{armature}"' if armature else ""
         raise RigError(f"{rig_file or 'The empty scene'} has no armature{named}.")
-    action = api.apply(Motion.load(clip), target, scene.frame_start, **settings)
-    # A user's own scene may hold other, longer animation.
-    keeps_range = (
-        rig_file and Path(rig_file).suffix.lower() == Path(output).suffix.lower() == ".blend"
-    )
-    scene.frame_end = max(round(action.frame_range[1]), scene.frame_end if keeps_range else 0)
-    write_scene(Path(output), action.name)
+    api.map_bones(target := target or api.add_mannequin())
+    return target
 
 
 def write_scene(output: Path, clip_name: str) -> None:
@@ -82,7 +112,10 @@ def _run(operator: Any, path: str, **options: object) -> None:
 
 if __name__ == "__main__":
     job = Path(sys.argv[-1])
-    try:
-        animate_file(**json.loads(job.read_bytes()))
-    except MotionAdapterError as failure:
-        job.with_suffix(".error").write_text(str(failure), "utf-8")
+    with job.with_suffix(".results").open("a", buffering=1) as results:
+        try:
+            for problem in animate_file(**json.loads(job.read_bytes())):
+                print(json.dumps({"problem": problem}), file=results)
+            print(json.dumps({"end": ""}), file=results)
+        except MotionAdapterError as failure:
+            print(json.dumps({"end": str(failure)}), file=results)

@@ -18,7 +18,7 @@ from ..core.evaluation.speed_baseline import mdm_50
 from ..core.models.device import best_device
 from ..core.motion.clip import Motion
 from ..core.prompt.request import Request
-from ..server.client import Job
+from ..server.client import Job, clips
 from .tables import print_table
 
 type Work = tuple[str, Callable[[], object]]
@@ -47,7 +47,7 @@ def _fresh_prompt() -> str:
 
 
 def _generate(seconds: float) -> Motion:
-    return Job(Request(_fresh_prompt(), seconds)).wait()
+    return clips(Job([Request(_fresh_prompt(), seconds)]).wait())[0]
 
 
 def _works(folder: Path) -> Iterator[Work]:

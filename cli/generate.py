@@ -2,31 +2,38 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from ..core.motion.clip import Motion
-from ..core.motion.formats import check_suffix
-from ..core.prompt.request import Request
-from ..server.client import Job
+from ..server.client import Job, clips
+from .outputs import check_output, write_clip
+from .requests import typed_request
+
+_FIELDS = ("seconds", "seed", "compose", "backbone", "steps", "loop")
+_DIRECTIONS = ("actions", "path", "poses", "base")
 
 
 def run(options: Namespace) -> None:
-    check_suffix(options.output)
-    generate(options).save(options.output)
-    print(f"Wrote {options.output}")
+    check_output(options.output)
+    for output, motion in generate(options).items():
+        write_clip(motion, output)
+        print(f"Wrote {output}")
 
 
-def generate(options: Namespace) -> Motion:
-    """Make the clip that the options ask for, and say what was understood."""
-    motion = Job(Request(options.prompt, options.seconds, options.seed, options.compose)).wait(
-        _announce
-    )
-    for action in motion.actions:
+def generate(options: Namespace) -> dict[Path, Motion]:
+    """The takes that the options ask for, by the file for each. It says what was understood."""
+    fields = {name: getattr(options, name) for name in (*_FIELDS, *_DIRECTIONS)}
+    takes = clips(Job(typed_request(options.prompt, **fields).takes(options.takes)).wait(announce))
+    for action in takes[0].actions:
         print(f"{action.start:g} to {action.end:g} s: {action.text} ({', '.join(action.parts)})")
-    for note in motion.notes:
+    for note in takes[0].notes:
         print(note, file=sys.stderr)
-    return motion
+    output: Path = options.output
+    if len(takes) == 1:
+        return {output: takes[0]}
+    return {output.with_stem(f"{output.stem}-{n}"): take for n, take in enumerate(takes, start=1)}
 
 
-def _announce(stage: str) -> None:
+def announce(stage: str) -> None:
     if stage.startswith(("Loading", "Downloading")):
         print(f"{stage}...", file=sys.stderr)

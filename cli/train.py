@@ -2,12 +2,20 @@
 
 from argparse import Namespace
 
-from ..core.errors import RequestError
-from ..core.training.run import train
+from ..core.training.run import Plan, train
+
+_STEPS = {"ours": (9600, 1500), "mdm": (3000, 0), "motiondiffuse": (2400, 0)}
 
 
 def run(options: Namespace) -> None:
-    if min(options.steps, options.adapter_steps) < 0:
-        raise RequestError("A number of steps cannot be negative.")
-    train(options.corpus, options.output, options.steps, options.adapter_steps)
+    steps, adapter_steps = _STEPS[options.network]
+    plan = Plan(
+        options.network,
+        steps if options.steps is None else options.steps,
+        adapter_steps if options.adapter_steps is None else options.adapter_steps,
+        {name: size for name in ("width", "layers") if (size := getattr(options, name))},
+        options.captions,
+        options.drills,
+    )
+    train(options.corpus, options.output, plan)
     print(f"The weights are in {options.output}")

@@ -21,6 +21,10 @@ class ModelError(MotionAdapterError):
     """Weights or a training corpus cannot be used."""
 
 
+class TableError(MotionAdapterError):
+    """A table of jobs or captions, or a row of it, cannot be read."""
+
+
 class SamplerError(MotionAdapterError):
     """The sampler process cannot be started or reached, or it failed."""
 

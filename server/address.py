@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -11,16 +12,24 @@ from ..core.files import replacing
 from ..core.version import VERSION
 
 
+def home() -> Path:
+    return Path(os.environ.get("MOTION_ADAPTER_HOME") or Path.home() / ".motion-adapter").absolute()
+
+
+def sampler_name(suffix: str) -> str:
+    """Two versions run side by side, and so do a farm's machines that share a home folder."""
+    return f"sampler-{VERSION}-{socket.gethostname()}{suffix}"
+
+
 def sampler_file(suffix: str) -> Path:
-    """One of this version's files, so that two versions run side by side."""
-    folder = Path(os.environ.get("MOTION_ADAPTER_HOME") or Path.home() / ".motion-adapter")
+    folder = home()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise SamplerError(
             f"Cannot make {folder}: {error.strerror}. Name another folder in MOTION_ADAPTER_HOME."
         ) from error
-    return folder.absolute() / f"sampler-{VERSION}{suffix}"
+    return folder / sampler_name(suffix)
 
 
 @dataclass(frozen=True)

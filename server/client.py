@@ -1,18 +1,20 @@
-"""One request's trip to the sampler and back, without ever blocking unless asked to."""
+"""A call's trip to the sampler and back, without ever blocking unless asked to."""
 
 import contextlib
 import select
 import socket
 import subprocess
 import time
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ..core.errors import CancelledError, SamplerError
 from ..core.motion.clip import Motion
 from ..core.prompt.request import Request
 from . import launcher, protocol
 from .address import Address
+from .protocol import Message, Outcome
+from .runtime import Runtime
 
 _SECONDS_TO_START = 60
 # A sampler acknowledges at once, so silence means that the port is now another program's.
@@ -20,24 +22,48 @@ _SECONDS_TO_ACKNOWLEDGE = 10
 _SECONDS_BETWEEN_LAUNCHES = 1
 
 
-class Job:
-    """Call `poll` until it returns the clip, or `wait`. `stage` and `progress` say how it goes.
+def clips(outcomes: list[Outcome]) -> list[Motion]:
+    """For callers that want all or nothing."""
+    for outcome in outcomes:
+        if not isinstance(outcome, Motion):
+            raise outcome
+    return [outcome for outcome in outcomes if isinstance(outcome, Motion)]
 
-    `python` runs the sampler if none is running. `download` lets it fetch CLIP if it has none.
+
+def stop_sampler(*, wait: bool = False) -> None:
+    """End the running sampler, if there is one, once it has done what it was asked."""
+    if address := Address.read():
+        with (
+            contextlib.suppress(OSError),
+            socket.create_connection((protocol.HOST, address.port), 1) as link,
+        ):
+            link.sendall(protocol.to_line(method="stop", params={"token": address.token}))
+            if wait:
+                link.settimeout(_SECONDS_TO_ACKNOWLEDGE)
+                link.recv(1)
+
+
+class Call[Result]:
+    """Call `poll` until it returns the result, or `wait`. `stage` and `progress` say how it goes.
+
+    A sampler is started if none is running. `download` lets it fetch CLIP if it has none.
     """
 
-    def __init__(self, request: Request, *, python: str = "", download: bool = True) -> None:
+    def __init__(
+        self, method: str, params: Message, decode: Callable[[Any], Result], *, download: bool
+    ) -> None:
         self.stage, self.progress = "Starting the sampler", 0.0
-        self._params = asdict(request) | {"download": download}
-        self._python = python
+        self._runtime, self._method, self._decode = Runtime.load(), method, decode
+        host = {"device": self._runtime.device, "models": self._runtime.model_folder}
+        self._params = params | host | {"download": download}
         self._socket: socket.socket | None = None
-        self._received = bytearray()
+        self._unsent, self._received = memoryview(b""), bytearray()
         self._process: subprocess.Popen[bytes] | None = None
         self._tried: set[Address] = set()
         self._began = self._launched = self._sent = time.monotonic()
         self._acknowledged = self._cancelled = False
 
-    def poll(self) -> Motion | None:
+    def poll(self) -> Result | None:
         if self._cancelled:
             raise CancelledError("The request was cancelled.")
         try:
@@ -48,19 +74,19 @@ class Job:
             self._close()
             raise
 
-    def wait(self, on_stage: Callable[[str], None] = lambda _: None) -> Motion:
+    def wait(self, on_stage: Callable[[str], None] = lambda _: None) -> Result:
         told = ""
         try:
-            while (motion := self.poll()) is None:
+            while (result := self.poll()) is None:
                 if told != self.stage:
                     on_stage(told := self.stage)
                 if self._socket:
-                    select.select([self._socket], [], [], 0.1)
+                    select.select([self._socket], [self._socket] if self._unsent else [], [], 0.1)
                 else:
                     time.sleep(0.02)
         finally:
             self._close()
-        return motion
+        return result
 
     def cancel(self) -> None:
         """The sampler drops the work of a client that hangs up."""
@@ -80,7 +106,7 @@ class Job:
     def _send(self, address: Address) -> None:
         self._socket = socket.create_connection((protocol.HOST, address.port), timeout=1)
         params = self._params | {"token": address.token}
-        self._socket.sendall(protocol.to_line(id=1, method="generate", params=params))
+        self._unsent = memoryview(protocol.to_line(id=1, method=self._method, params=params))
         self._socket.setblocking(False)
         self._sent = time.monotonic()
 
@@ -94,15 +120,17 @@ class Job:
         if gave_way:
             self._tried.clear()
         if self._process is None or gave_way:
-            self._process, self._launched = launcher.launch(self._python), now
+            self._process, self._launched = launcher.launch(self._runtime.find_python()), now
 
-    def _read(self, connection: socket.socket) -> Motion | None:
+    def _read(self, connection: socket.socket) -> Result | None:
         try:
+            while self._unsent:
+                self._unsent = self._unsent[connection.send(self._unsent) :]
             while chunk := connection.recv(1 << 20):
                 self._received += chunk
-                if b"\n" in chunk and (motion := self._take_messages()):
+                if b"\n" in chunk and (result := self._take_messages()):
                     self._close()
-                    return motion
+                    return result
         except BlockingIOError:
             if self._acknowledged or time.monotonic() - self._sent < _SECONDS_TO_ACKNOWLEDGE:
                 return None
@@ -113,7 +141,7 @@ class Job:
         self._close()
         return None
 
-    def _take_messages(self) -> Motion | None:
+    def _take_messages(self) -> Result | None:
         *lines, self._received = self._received.split(b"\n")
         for line in lines:
             message = protocol.from_line(bytes(line))
@@ -122,7 +150,7 @@ class Job:
                     raise ConnectionRefusedError
                 raise protocol.error_from_wire(message["error"])
             if "result" in message:
-                return protocol.motion_from_wire(message["result"])
+                return self._decode(message["result"])
             self._acknowledged = True
             self.stage, self.progress = message["params"]["stage"], message["params"]["share"]
         return None
@@ -132,3 +160,15 @@ class Job:
             self._socket.close()
         self._socket = None
         self._received.clear()
+
+
+class Job(Call[list[Outcome]]):
+    """An outcome for each request."""
+
+    def __init__(self, requests: Sequence[Request], *, download: bool = True) -> None:
+        super().__init__(
+            "generate_many",
+            {"requests": protocol.requests_to_wire(requests)},
+            lambda result: list(map(protocol.outcome_from_wire, result)),
+            download=download,
+        )

@@ -1,15 +1,14 @@
 """Starting the sampler process."""
 
-import importlib.util
-import os
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
 from ..core.errors import SamplerError
-from .address import sampler_file
+from .address import home, sampler_file
 
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _ROOT = Path(__file__).parents[1]
 _LOAD_THIS_TREE = """
 import importlib.util, runpy, sys
@@ -25,9 +24,9 @@ def bootstrap(module: str) -> str:
     return _LOAD_THIS_TREE.format(init=str(_ROOT / "__init__.py"), module=module)
 
 
-def launch(python: str = "") -> subprocess.Popen[bytes]:
+def launch(python: str) -> subprocess.Popen[bytes]:
     """Start a sampler that outlives us. If one is already running, the new one exits at once."""
-    python = python or os.environ.get("MOTION_ADAPTER_PYTHON") or _own_python()
+    python = str(Path(python).absolute()) if Path(python).is_file() else python
     # The host's PYTHONPATH and PYTHONHOME belong to its own version of Python.
     flags = ["-P"] if python == sys.executable else ["-P", "-E"]
     try:
@@ -37,8 +36,10 @@ def launch(python: str = "") -> subprocess.Popen[bytes]:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                # Windows cannot delete or move the folder that a process works in.
+                cwd=home(),
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
     except OSError as error:
         raise SamplerError(
@@ -53,12 +54,3 @@ def last_words() -> str:
     log = sampler_file(".log")
     lines = log.read_text("utf-8", "replace").strip().splitlines() if log.exists() else []
     return " ".join([*lines[-1:], f"(log: {log})"])
-
-
-def _own_python() -> str:
-    if importlib.util.find_spec("torch") is None:
-        raise SamplerError(
-            "The sampler needs a Python with torch and open_clip. Name one in the add-on's "
-            "preferences or in MOTION_ADAPTER_PYTHON."
-        )
-    return sys.executable

@@ -3,13 +3,14 @@
 import contextlib
 import importlib.util
 import os
+import shutil
 import signal
 
 import pytest
 from rig_files import shared
 
 import motion_adapter as ma
-from motion_adapter.core.training.corpus import read_corpus
+from motion_adapter.core.training.corpora.folders import read_corpus
 from motion_adapter.server.address import Address
 
 collect_ignore = []
@@ -57,3 +58,13 @@ def captured(takes):
     """Real motion: a walk with turns and no markers; then jumps, kicks and punches."""
     walk, fight = (takes[name].points[:160] for name in ("69_38", "86_01"))
     return [ma.Motion(walk[:, :22]), ma.Motion(fight[:, :22], markers=fight[:, 22:])]
+
+
+@pytest.fixture
+def mdm_folder(tmp_path):
+    """MDM with small random weights, as a user has it: with HumanML3D's statistics copied in."""
+    folder = tmp_path / "downloads" / "humanml trans_enc"
+    folder.mkdir(parents=True)
+    for file in (*shared("backbones/mdm").iterdir(), *shared("backbones/humanml3d").iterdir()):
+        shutil.copyfile(file, folder / file.name)
+    return folder

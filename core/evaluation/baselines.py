@@ -10,7 +10,6 @@ from ..motion import features
 from ..motion.clip import Motion
 from ..motion.planting import with_true_lengths
 from ..motion.skeleton import ARMS, Floats, Part, with_trunk
-from ..sampling.denoiser import advance
 from ..sampling.sampler import Sampling
 from ..sampling.tracks import Track
 from ..training.batches import Clip, splice
@@ -24,8 +23,9 @@ class FixedMasks(Sampling):
 
     upper_first: tuple[bool, ...] = ()
 
-    def claims(self, clean: Tensor, tracks: list[Track]) -> list[Track]:
-        regions = [ARMS, frozenset({Part.LEGS})][:: 1 if self.upper_first[tracks[0].clip] else -1]
+    def claims(self, sketches: list[Floats], tracks: list[Track]) -> list[Track]:
+        upper = (self.upper_first[track.clip] == (track.actions == (0,)) for track in tracks)
+        regions = (ARMS if flag else frozenset({Part.LEGS}) for flag in upper)
         return [replace(track, parts=parts) for track, parts in zip(tracks, regions, strict=True)]
 
 
@@ -40,33 +40,39 @@ class AsPublished(Sampling):
 
     @torch.inference_mode()
     def run(self) -> list[Motion]:
-        layout, denoiser = self.stage([*self.wholes, *self.solos[0::2], *self.solos[1::2]])
-        x = layout.windows(self.noise)[: len(self.wholes)]
-        masks = x.new_zeros(2, len(x), 1, features.FEATURE_COUNT)
-        for t, t_next in self.recipe.schedule():
-            clean = denoiser.estimate(x.repeat(3, 1, 1), t).unflatten(0, (3, -1))
-            x, *by_action = advance(x, clean, t, t_next)
-            if t >= self.recipe.find_until:
-                masks = self._masks(clean[0])
-            if t >= self.recipe.join_below:
+        denoiser = self.stage([*self.wholes, *self.solos])
+        # By clip, a layout has the whole prompt's strip and then each action's.
+        shape, width = (len(self.wholes), 3, -1), self.canvas.width
+        x = denoiser.layout.spread(self.canvas.noise)
+        masks = x.new_zeros(2, len(self.wholes), 1, width)
+        for step in self.steps:
+            clean = denoiser.estimate(x, step)
+            x, *by_action = denoiser.advance(x, clean, step).unflatten(0, shape).unbind(1)
+            if step.level >= self.recipe.find_until:
+                masks = self._masks(clean.unflatten(0, shape)[:, 0])
+            if step.level >= self.recipe.join_below:
                 for x_i, mask in zip(by_action, masks, strict=True):
                     x = x * (1 - mask) + x_i * mask
-        return self.finish(x, self.solos)
+            x = denoiser.layout.spread(joined := x.flatten(0, 1))
+        return self.finish(self.native(joined), self.solos)
 
     def _masks(self, clean: Tensor) -> Tensor:
-        """[2 actions, clips, 1, 83] from the attention paid to each verb in the sentence."""
-        attention = self.models.adapter.attention(self.joints(clean), self.encode(self.wholes))
-        masks = clean.new_zeros(2, len(clean), 1, features.FEATURE_COUNT)
+        """[2 actions, clips, 1, width] from the attention paid to each verb in the sentence."""
+        joints = self.joints(self.native(clean.flatten(0, 1)))
+        attention = self.models.adapter.attention(joints, self.captions.words(self.wholes))
+        masks = clean.new_zeros(2, len(clean), 1, self.canvas.width)
         for number, track in enumerate(self.solos):
             paid = attention[track.clip, :, self._verb_token(track)]
             on = (paid - paid.min()) / (paid.max() - paid.min() + 1e-12) > _KEPT_ABOVE
             for region in (with_trunk(ARMS), {Part.LEGS}):
                 if on[[part in region for part in NODE_PARTS]].sum() >= 2:
-                    masks[number % 2, track.clip, 0, features.columns_of(region).tolist()] = 1
+                    columns = features.columns_of(region)[self.backbone.space.follows]
+                    masks[number % 2, track.clip, 0, columns.tolist()] = 1
         return masks
 
     def _verb_token(self, track: Track) -> int:
-        prefix = up_to_verb(self.requests[track.clip].prompt, track.texts[0])
+        action = self.plans[track.clip][track.actions[0]]
+        prefix = up_to_verb(str(self.requests[track.clip].prompt), action.text)
         return len(self.models.encoder([prefix])[0]) - 2
 
 

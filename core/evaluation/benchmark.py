@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import batched
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ..files import replacing
 from ..models.adapter import Adapter
 from ..models.bundle import Models
-from ..models.store import load_network
+from ..models.store import load_network, save_network
 from ..models.text import TextBatch
 from ..motion.clip import Motion
 from ..motion.kinematics import Kinematics
@@ -28,9 +28,9 @@ from ..sampling.sampler import Sampling
 from ..sampling.schedule import Recipe
 from ..training.adapter_task import adapter_task
 from ..training.batches import ClipSource
-from ..training.corpus import Take
+from ..training.corpora.take import Take
 from ..training.examples import build_examples
-from ..training.loop import fit
+from ..training.loop import Task, fit
 from . import metrics, physical
 from .baselines import AsPublished, FixedMasks, cut_and_join, up_to_verb
 from .judge import Judge, judge_task, judged_features
@@ -88,9 +88,9 @@ class Benchmark:
         }
         # In one go, because a caching encoder writes its file whenever it meets a new text.
         actions = [(text, action.text) for text in self.sentences for action in plan(Request(text))]
-        self.models.encoder(
-            [text for each in actions for text in (each[0], caption(each[1]), up_to_verb(*each))]
-        )
+        texts = [text for each in actions for text in (each[0], caption(each[1]))]
+        self.models.encoder([*texts, *(up_to_verb(*each) for each in actions)])
+        self.models.encoder(texts, self.models.backbone.reading)
 
     def row(self, method: str) -> Scores:
         stored = self.results / f"{method}.json"
@@ -105,8 +105,8 @@ class Benchmark:
             ]
             for name, value in self._score(clips, repeat).items():
                 scores[name].append(value)
-        with replacing(stored) as partial:
-            partial.write_text(json.dumps(scores))
+        with replacing(stored) as file:
+            file.write_text(json.dumps(scores))
         return scores
 
     @cached_property
@@ -182,7 +182,7 @@ class Benchmark:
         task = adapter_task(
             ClipSource(single_actions, self.models.encoder), device, as_published=True
         )
-        fit(task, self.effort.adapter_steps, file)
+        _fit(task, self.effort.adapter_steps, file)
         return replace(self.models, adapter=load_network(Adapter, file, device))
 
     @cached_property
@@ -198,7 +198,7 @@ class Benchmark:
         task = judge_task(
             features, [list(two) for two in batched(texts, 2, strict=True)], self.models.device
         )
-        fit(task, self.effort.judge_steps, file)
+        _fit(task, self.effort.judge_steps, file)
         return load_network(Judge, file, self.models.device)
 
     @cached_property
@@ -214,3 +214,7 @@ class Benchmark:
 
     def _embed(self, clips: list[Floats]) -> Floats:
         return self._judge.motions(judged_features(clips).to(self.models.device)).cpu().numpy()
+
+
+def _fit(task: Task, steps: int, file: Path) -> None:
+    fit(task, steps, file.with_suffix(".checkpoint"), partial(save_network, path=file))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.kinematics import Kinematics
-from ..training.corpus import Take
+from ..training.corpora.take import Take
 from .action_tests import ACTION_TESTS
 
 _LONGEST_TITLED_TAKE = 200

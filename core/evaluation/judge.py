@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..models.backbone import TextSummary
+from ..models.backbones.flow import TextSummary
 from ..models.standardiser import Standardiser
 from ..models.text import TextBatch
 from ..motion.features import CONTACTS, encode

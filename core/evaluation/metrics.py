@@ -1,5 +1,7 @@
 """The usual text-to-motion metrics, on [clips, width] embeddings."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.random import Generator
 
@@ -7,6 +9,14 @@ from ..motion.signals import length
 from ..motion.skeleton import Floats
 
 _POOL = 32
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measure, on each of several clips."""
+
+    what: str
+    values: list[float] | list[bool]
 
 
 def r_precision(motions: Floats, texts: Floats, rng: Generator) -> list[float]:

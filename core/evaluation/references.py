@@ -11,7 +11,7 @@ from ..motion.kinematics import LEFT, RIGHT, Kinematics
 from ..motion.planting import with_true_lengths
 from ..motion.skeleton import ARMS, Floats, Part, mirror_parts
 from ..training.batches import Clip, play, splice
-from ..training.corpus import Take
+from ..training.corpora.take import Take
 from ..training.examples import Example, build_examples
 from .action_tests import ACTION_TESTS
 from .prompts import BOTH, FRAMES, LOWER, PAIRS, UPPER, Item

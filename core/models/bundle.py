@@ -1,6 +1,6 @@
 """The networks that sampling needs, loaded together."""
 
-import copy
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,28 +8,37 @@ from typing import Self
 import torch
 
 from .adapter import Adapter
-from .backbone import Backbone
-from .device import fast_dtype
+from .backbones.folders import find_backbone, load_backbone
+from .backbones.interface import Backbone
 from .repertoire import Repertoire
-from .standardiser import Standardiser
-from .store import ADAPTER_FILE, BACKBONE_FILE, BUNDLED, REPERTOIRE_FILE, load_network
+from .store import ADAPTER_FILE, BUNDLED, REPERTOIRE_FILE, load_network
 from .text import TextEncoder
 
 
 @dataclass(frozen=True)
 class Models:
+    """`name` tells these weights from any others. Only our own backbones have a `repertoire`."""
+
     encoder: TextEncoder
     backbone: Backbone
-    scale: Standardiser
     adapter: Adapter
-    repertoire: Repertoire
+    repertoire: Repertoire | None
     device: torch.device
+    name: str
 
     @classmethod
     def load(cls, encoder: TextEncoder, device: torch.device, folder: Path = BUNDLED) -> Self:
-        backbone = load_network(Backbone, folder / BACKBONE_FILE, device)
-        # Rounded to bfloat16, the statistics would move joints by millimetres.
-        scale = copy.deepcopy(backbone.scale)
-        adapter = load_network(Adapter, folder / ADAPTER_FILE, device)
-        repertoire = Repertoire.load(folder / REPERTOIRE_FILE)
-        return cls(encoder, backbone.to(fast_dtype(device)), scale, adapter, repertoire, device)
+        """The backbone in a folder, under the shipped adapter unless the folder has its own."""
+        marker = find_backbone(folder)
+        backbone = load_backbone(marker, device)
+        own_adapter, words = marker.with_name(ADAPTER_FILE), marker.with_name(REPERTOIRE_FILE)
+        adapter = load_network(
+            Adapter, own_adapter if own_adapter.exists() else BUNDLED / ADAPTER_FILE, device
+        )
+        repertoire = Repertoire.load(words) if words.exists() else None
+        digest = hashlib.sha256()
+        for weights in (*backbone.parameters(), *adapter.parameters()):
+            # In the coarsest precision that we run in, so that every device gives one name.
+            digest.update(weights.flatten()[:256].bfloat16().float().cpu().numpy().tobytes())
+        name = f"{type(backbone).__name__}-{digest.hexdigest()[:12]}"
+        return cls(encoder, backbone, adapter, repertoire, device, name)

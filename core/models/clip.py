@@ -4,39 +4,28 @@ from collections.abc import Sequence
 
 import open_clip
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from open_clip.layers import QuickGELU
 from open_clip.transformer import TextTransformer
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from ..errors import ModelError
+from .clip_file import fetched
 from .device import fast_dtype
+from .text import Reading
 
-_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
-_FILE = "open_clip_model.safetensors"
-
-
-def is_downloaded() -> bool:
-    return isinstance(try_to_load_from_cache(_REPOSITORY, _FILE), str)
-
-
-def _weights_file() -> str:
-    try:
-        return hf_hub_download(_REPOSITORY, _FILE, local_files_only=is_downloaded())
-    except OSError as error:
-        raise ModelError(
-            f"CLIP (578 MB, needed once) could not be fetched from huggingface.co: {error}"
-        ) from error
+_POOLED_CONTEXT = 22
 
 
 class ClipEncoder:
     """A `TextEncoder` on ViT-B-32-quickgelu with OpenAI's weights."""
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(
+        self, device: torch.device, dtype: torch.dtype | None = None, folder: str = ""
+    ) -> None:
         with torch.device("meta"):
-            tower = TextTransformer(act_layer=QuickGELU, output_dim=None, output_tokens=True)
-        file = _weights_file()
+            tower = TextTransformer(act_layer=QuickGELU, output_tokens=True)
+        file = fetched(folder)
         try:
             with safe_open(file, "pt") as stored:
                 weights = {name: stored.get_tensor(name) for name in tower.state_dict()}
@@ -44,14 +33,23 @@ class ClipEncoder:
             raise ModelError(f"{file} is damaged. Delete it, and it is fetched again.") from error
         tower.load_state_dict(weights, assign=True)
         tower.attn_mask = tower.build_causal_mask()
-        self._tower = tower.to(device, fast_dtype(device)).eval()
+        self._tower = tower.to(device, dtype or fast_dtype(device)).eval()
         self._tokenizer = open_clip.SimpleTokenizer()
-        self._device = device
+        self.device, self.file = device, file
+        name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
+        self.hardware = f"{name}, {str(dtype or fast_dtype(device)).removeprefix('torch.')}"
 
     @torch.no_grad()
-    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
-        tokens = self._tokenizer(list(texts))
+    def __call__(self, texts: Sequence[str], reading: Reading = Reading.WORDS) -> list[Tensor]:
+        context = _POOLED_CONTEXT if reading is Reading.POOLED else None
+        tokens = self._tokenizer(list(texts), context).to(self.device)
         ends = tokens.argmax(dim=1) + 1
+        if reading is Reading.PADDED:
+            _, features = self._tower(tokens)
+            last = (ends - 1)[:, None, None].expand_as(features[:, :1])
+            return list(torch.cat([features, last], dim=1))
         # The tower is causal, so padding can be cut off, and the start token is always the same.
-        _, features = self._tower(tokens[:, : ends.max()].to(self._device))
+        pooled, features = self._tower(tokens[:, : ends.max()])
+        if reading is Reading.POOLED:
+            return list(pooled[:, None])
         return [row[1:end] for row, end in zip(features, ends.tolist(), strict=True)]

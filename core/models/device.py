@@ -2,11 +2,23 @@
 
 import torch
 
+from ..errors import ModelError
+
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def chosen_device(name: str) -> torch.device:
+    """By the name in the preferences."""
+    present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}
+    if name != "auto" and not present.get(name):
+        raise ModelError(
+            f"This torch cannot use the device {name}. Set Device to Automatic in the preferences."
+        )
+    return best_device() if name == "auto" else torch.device(name)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

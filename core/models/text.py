@@ -1,16 +1,30 @@
 """Token features of texts, however they were obtained."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from enum import StrEnum
+from typing import Protocol, Self
 
 import torch
 from torch import Tensor, nn
 
 TEXT_WIDTH = 512
 
-type TextEncoder = Callable[[Sequence[str]], list[Tensor]]
-"""Gives each text's [tokens, 512] features, from its first word to its end token."""
+
+class Reading(StrEnum):
+    """What a network takes from CLIP."""
+
+    WORDS = "words"
+    """From the first word to the end token."""
+    POOLED = "pooled"
+    """One row: the projected end token, after 20 tokens at most."""
+    PADDED = "padded"
+    """All 77 positions, and then a row that holds the index of the end token."""
+
+
+class TextEncoder(Protocol):
+    def __call__(self, texts: Sequence[str], reading: Reading = Reading.WORDS) -> list[Tensor]:
+        """Each text's [rows, 512] features."""
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from torch import Tensor
 from tqdm import tqdm
 
 from .store import read_tensors, write_tensors
+from .text import Reading
 
-_BATCH = 256
+_BATCH = 128
 
 
 class CachedEncoder:
@@ -23,17 +24,22 @@ class CachedEncoder:
             rows = tensors["tokens"].split(list(counts.values()))
             self._known = dict(zip(counts, rows, strict=True))
 
-    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
-        if missing := sorted(set(texts) - self._known.keys(), key=len):
-            self._add(missing)
-        return [self._known[text] for text in texts]
+    def __call__(self, texts: Sequence[str], reading: Reading = Reading.WORDS) -> list[Tensor]:
+        if missing := {text for text in texts if _key(text, reading) not in self._known}:
+            self._add(sorted(missing, key=lambda text: (len(text), text)), reading)
+        return [self._known[_key(text, reading)] for text in texts]
 
-    def _add(self, texts: list[str]) -> None:
+    def _add(self, texts: list[str], reading: Reading) -> None:
         from .clip import ClipEncoder
 
         clip = ClipEncoder(self._device)
         for start in tqdm(range(0, len(texts), _BATCH), "Encoding captions", unit="batch"):
             batch = texts[start : start + _BATCH]
-            self._known |= zip(batch, (row.half().cpu() for row in clip(batch)), strict=True)
+            for text, rows in zip(batch, clip(batch, reading), strict=True):
+                self._known[_key(text, reading)] = rows.half().cpu()
         counts = {text: len(rows) for text, rows in self._known.items()}
         write_tensors(self._path, {"tokens": torch.cat(list(self._known.values()))}, counts)
+
+
+def _key(text: str, reading: Reading) -> str:
+    return text if reading is Reading.WORDS else f"{reading}\n{text}"

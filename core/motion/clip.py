@@ -20,9 +20,10 @@ class Action:
     parts: tuple[Part, ...] = ()
 
     def __post_init__(self) -> None:
-        if unknown := [part for part in self.parts if part not in Part]:
+        parts = [self.parts] if isinstance(self.parts, str) else list(self.parts or ())
+        if unknown := [part for part in parts if part not in Part]:
             raise MotionError(f"There is no part {unknown[0]!r}. The parts are {', '.join(Part)}.")
-        object.__setattr__(self, "parts", tuple(map(Part, self.parts)))
+        object.__setattr__(self, "parts", tuple(map(Part, parts)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,9 @@ class Motion:
     """float32 [frames, 22, 3] joints: metres, Y up, floor at 0, left at +X when facing +Z.
 
     `markers` is [frames, 4, 3]: the top and front of the head, and the left and right thumb.
-    `notes` tells the user where the clip may not show what was asked for.
+    `notes` tells the user where the clip may not show what was asked for. The last frame
+    of a clip that `loops` repeats its first. A `placed` clip keeps its place and heading on a rig,
+    where any other starts at the character. `model` names the weights that made it.
     """
 
     joints: Floats
@@ -38,6 +41,9 @@ class Motion:
     markers: Floats | None = None
     actions: tuple[Action, ...] = ()
     notes: tuple[str, ...] = ()
+    loops: bool = False
+    placed: bool = False
+    model: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "joints", _positions(self.joints, "joints", JOINT_COUNT))

@@ -18,18 +18,20 @@ from .skeleton import FPS, JOINT_COUNT
 _NPZ_VERSION = 1
 
 
-def check_suffix(path: Path) -> None:
+def save(motion: Motion, path: Path) -> None:
     if path.suffix.lower() not in (".bvh", ".npz"):
         raise MotionError(f"Cannot save a clip as {path.name}: the name must end in .bvh or .npz.")
-
-
-def save(motion: Motion, path: Path) -> None:
-    check_suffix(path)
-    with replacing(path) as partial, partial.open("wb") as file:
+    with replacing(path) as partial:
         if path.suffix.lower() == ".bvh":
-            file.write(to_bvh(motion).encode())
+            partial.write_bytes(to_bvh(motion).encode())
         else:
-            np.savez(file, **_arrays(motion))
+            write_npz(motion, partial)
+
+
+def write_npz(motion: Motion, path: Path) -> None:
+    """Whatever the file's name."""
+    with path.open("wb") as file:
+        np.savez(file, **_arrays(motion))
 
 
 def _arrays(motion: Motion) -> dict[str, Any]:
@@ -39,6 +41,9 @@ def _arrays(motion: Motion) -> dict[str, Any]:
         "fps": motion.fps,
         "actions": json.dumps([asdict(action) for action in motion.actions]),
         "notes": json.dumps(motion.notes),
+        "loops": motion.loops,
+        "placed": motion.placed,
+        "model": motion.model,
     }
     return arrays if motion.markers is None else arrays | {"markers": motion.markers}
 
@@ -74,15 +79,20 @@ def _from_arrays(arrays: Any) -> Motion:
         arrays.get("markers"),
         tuple(Action(**action) for action in json.loads(str(arrays.get("actions", "[]")))),
         tuple(json.loads(str(arrays.get("notes", "[]")))),
+        bool(arrays.get("loops", False)),
+        bool(arrays.get("placed", False)),
+        str(arrays.get("model", "")),
     )
 
 
 def _frames_first(joints: np.ndarray) -> np.ndarray:
-    """Undo the layouts that other tools save: a batch of one, frames last, or flat rows."""
+    """Undo other tools' layouts: a batch of one, a lone pose, frames last, or flat rows."""
     if joints.ndim == 4:
         if len(joints) != 1:
             raise MotionError(f"It holds {len(joints)} clips. Save each to a file of its own.")
         joints = joints[0]
+    if joints.shape == (JOINT_COUNT, 3):
+        return joints[None]
     if joints.shape[1:] == (3 * JOINT_COUNT,):
         return joints.reshape(-1, JOINT_COUNT, 3)
     if joints.ndim == 3 and joints.shape[:2] == (JOINT_COUNT, 3):

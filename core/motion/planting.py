@@ -22,13 +22,17 @@ def with_true_lengths(points: Floats) -> Floats:
     return rigid
 
 
-def plant_feet(points: Floats, contacts: Flags) -> Floats:
-    """Rigid [frames, 26, 3] points whose soles hold still during [frames, 4] `contacts`."""
+def plant_feet(points: Floats, contacts: Flags, roams: Flags | bool = True) -> Floats:
+    """Rigid [frames, 26, 3] points whose soles hold still during [frames, 4] `contacts`.
+
+    In frames where the body `roams`, its course gives way to its feet.
+    """
     rigid = with_true_lengths(points)
     hips, knees, ankles, toes = (both(joint) for joint in ("hip", "knee", "ankle", "foot"))
     foot = rigid[:, toes] - rigid[:, ankles]
     soles = np.hstack([points[:, ankles], points[:, ankles] + foot])
-    drift, shifts = hold_still(soles, contacts & np.vstack([contacts[:1], contacts[:-1]]))
+    held = contacts & np.vstack([contacts[:1], contacts[:-1]])
+    drift, shifts = hold_still(soles, held, roams=roams)
     rigid -= drift[:, None]
     targets = soles[:, :2] - drift[:, None] + shifts
 
@@ -43,7 +47,6 @@ def plant_feet(points: Floats, contacts: Flags) -> Floats:
     rigid[:, toes] = rigid[:, ankles] + foot
     # Lying or rolling, any point may be the lowest.
     rigid[..., Y] += _envelope(np.maximum(-rigid[..., Y].min(axis=1), 0))[:, None]
-    rigid -= rigid[0, 0] * _FLAT
     return rigid
 
 
@@ -60,12 +63,13 @@ def _lifts(heights: Floats, ankles: Floats, contacts: Flags) -> Floats:
 
 
 def hold_still(
-    soles: Floats, held: Flags, fps: float = FPS, most: float = 0.2
+    soles: Floats, held: Flags, fps: float = FPS, most: float = 0.2, roams: Flags | bool = True
 ) -> tuple[Floats, Floats]:
     """A [frames, 3] drift to take from the body, and [frames, 2, 3] shifts to add to its feet.
 
     `soles` is [frames, 4, 3]: heels, then toes. Where `held`, one is not to slide since the frame
     before. A foot pivots on its toe if that is held, and is shifted by no more than `most`.
+    The body drifts only where it `roams`.
     """
     steps = np.diff(soles, axis=0, prepend=soles[:1]) * _FLAT * held[..., None]
     slip = np.where(held[:, 2:, None], steps[:, 2:], steps[:, :2])
@@ -74,6 +78,7 @@ def hold_still(
     blur = 3 * fps / FPS
     shared = smooth(slip.sum(axis=1), blur) / (smooth(down.sum(axis=1), blur)[:, None] + 1e-3)
     shared[0] = 0
+    shared *= np.reshape(roams, (-1, 1))
     slip -= shared[:, None] * down[..., None]
     shifts = np.stack([_undo_slip(slip[:, side], down[:, side]) for side in range(2)], axis=1)
     shifts *= (most / np.maximum(length(shifts), most))[..., None]

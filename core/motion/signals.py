@@ -7,13 +7,53 @@ from .skeleton import FPS, Flags, Floats
 _CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 
-def smooth(values: np.ndarray, sigma: float) -> Floats:
-    """Gaussian blur over `sigma` frames, holding the ends."""
+def smooth(values: np.ndarray, sigma: float, *, wrap: bool = False) -> Floats:
+    """Gaussian blur over `sigma` frames, holding the ends or joining them."""
     radius = int(3 * sigma + 0.5)
     kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    padded = values[np.arange(-radius, len(values) + radius).clip(0, len(values) - 1)]
+    frames = np.arange(-radius, len(values) + radius)
+    padded = values.take(frames, axis=0, mode="wrap" if wrap else "clip")
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(kernel), axis=0)
     return np.asarray(windows @ (kernel / kernel.sum()))
+
+
+def trend(values: Floats, sigma: float) -> Floats:
+    """A blur that keeps the first and last value, and any steady rise."""
+    margin = int(3 * sigma + 1)
+    widths = [(margin, margin), *[(0, 0)] * (values.ndim - 1)]
+    return smooth(np.pad(values, widths, "reflect", reflect_type="odd"), sigma)[margin:-margin]
+
+
+def ease(share: Floats) -> Floats:
+    """From 0 to 1 with no slope at either end."""
+    return 0.5 - 0.5 * np.cos(np.pi * share.clip(0, 1))
+
+
+def falloff(known: Flags, reach: float, *, wrap: bool = False) -> tuple[np.ndarray, Floats]:
+    """For each frame, the known frames before and after it, and how much of each reaches it.
+
+    Both are [2, *known.shape]. A known frame takes all of itself, and nothing of another.
+    """
+    count = len(known)
+    if wrap:
+        sources, weights = falloff(np.concatenate([known] * 3), reach)
+        return sources[:, count:-count] % count, weights[:, count:-count]
+    frames = np.arange(count).reshape(-1, *[1] * (known.ndim - 1))
+    far = count + 2 * reach
+    before = np.maximum.accumulate(np.where(known, frames, -far))
+    after = np.minimum.accumulate(np.where(known, frames, 2 * far)[::-1])[::-1]
+    span = np.clip(after - before, 1, reach)
+    weights = ease(1 - np.stack([frames - before, after - frames + known]) / span)
+    return np.stack([before, after]).clip(0, count - 1).astype(int), weights
+
+
+def inside(flags: Flags, reach: float, *, wrap: bool = False) -> Floats:
+    """0 where `flags` is false, easing up to 1 at `reach` frames from there."""
+    sources, _ = falloff(~flags, reach, wrap=wrap)
+    frames = np.arange(len(flags)).reshape(-1, *[1] * (flags.ndim - 1))
+    gaps = np.stack([frames - sources[0], sources[1] - frames]) % len(flags)
+    real = ~np.take_along_axis(flags[None], sources, axis=1)
+    return ease(np.where(real, gaps, reach).min(axis=0) / reach)
 
 
 def velocity(values: Floats) -> Floats:

@@ -62,6 +62,10 @@ class Part(StrEnum):
     LEGS = "legs"
 
 
+LEGS = list(Part).index(Part.LEGS)
+"""Their place on an axis of parts."""
+
+
 def indices(*names: str) -> list[int]:
     return [INDEX[name] for name in names]
 

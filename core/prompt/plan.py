@@ -1,39 +1,64 @@
-"""Laying a sentence's actions out in time."""
+"""Laying a request's actions out in time."""
 
 import re
 
 from ..errors import RequestError
 from ..motion.clip import Action
-from .request import SHORTEST_SECONDS, Request
+from ..motion.skeleton import ARMS, FPS, Part
+from .request import MOST_ACTIONS, SHORTEST_SECONDS, Request
+from .sides import NAMED_HAND
 from .splitter import split_actions
 
-MOST_ACTIONS = 12
+MOST_AT_ONCE = 12
 _NUMBERS = ["a", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _DURATION = re.compile(rf" for (\d+(?:\.\d+)?|{'|'.join(_NUMBERS)}) ?(?:s|secs?|seconds?)\b")
 
 
 def plan(request: Request) -> list[Action]:
-    """Actions without parts. Stages share the time that "for 2 seconds" does not claim."""
-    if not request.compose:
-        return [Action(request.prompt.strip(), 0, request.seconds)]
-    stages = split_actions(request.prompt)
-    if (count := sum(map(len, stages))) > MOST_ACTIONS:
+    """Single actions, with parts only where the user gave them."""
+    if isinstance(request.prompt, str):
+        # A clip that is longer than its base is an extension, and the sentence fills the new time.
+        start = request.base_frames / FPS if request.base_frames < request.frames else 0
+        spans = [Action(request.prompt.strip(), start, request.duration)]
+    else:
+        spans = list(request.prompt)
+    actions = [action for span in spans for action in _split(span)] if request.compose else spans
+    if len(actions) > MOST_ACTIONS:
         raise RequestError(
-            f"The prompt has {count} actions; the most for a clip is {MOST_ACTIONS}."
+            f"There are {len(actions)} actions; the most for a clip is {MOST_ACTIONS}."
         )
+    at_once = max(sum(a.start <= each.start < a.end for a in actions) for each in actions)
+    if at_once > MOST_AT_ONCE:
+        raise RequestError(f"{at_once} actions overlap; the most at once is {MOST_AT_ONCE}.")
+    return actions
+
+
+def _split(span: Action) -> list[Action]:
+    """Stages share the time that "for 2 seconds" does not claim."""
+    if span.parts:
+        _check_side(span)
+        return [span]
+    stages, seconds = split_actions(span.text) or [[span.text]], span.end - span.start
     asked = [max(map(_stated_seconds, stage)) for stage in stages]
-    needed = sum(seconds or SHORTEST_SECONDS for seconds in asked)
-    if len(stages) > 1 and needed > request.seconds + 1e-6:
+    needed = sum(each or SHORTEST_SECONDS for each in asked)
+    if len(stages) > 1 and needed > seconds + 1e-6:
         raise RequestError(
-            f"These actions need at least {needed:g} seconds, but the clip has {request.seconds:g}."
+            f"These actions need at least {needed:g} seconds, but the clip has {seconds:g}."
         )
-    share = (request.seconds - sum(asked)) / max(asked.count(0), 1)
-    actions, start = [], 0.0
-    for stage, seconds in zip(stages, asked, strict=True):
-        end = request.seconds if stage is stages[-1] else start + (seconds or share)
+    share = (seconds - sum(asked)) / max(asked.count(0), 1)
+    actions, start = [], span.start
+    for stage, stated in zip(stages, asked, strict=True):
+        end = span.end if stage is stages[-1] else start + (stated or share)
         actions += [Action(_DURATION.sub("", text), start, end) for text in stage]
         start = end
     return actions
+
+
+def _check_side(action: Action) -> None:
+    given = ARMS.intersection(action.parts)
+    named = {Part(f"{side}_arm") for side in NAMED_HAND.findall(action.text.lower())}
+    if given and named and not given & named:
+        raise RequestError(f'"{action.text}" names one arm, but its parts give it the other.')
 
 
 def _stated_seconds(text: str) -> float:

@@ -2,6 +2,7 @@
 
 import re
 
+NAMED_HAND = re.compile(r"\b(left|right) (?:hand|arm|fist)")
 _OPPOSITES = {
     "left": "right",
     "right": "left",

@@ -43,7 +43,7 @@ def channels(
     else:
         yield Channel("rotation_euler", continuous_eulers(rotations, mode), radians * 0.7)
     if abs(length(present[:3, :3].T) - scale).max() > 1e-4:
-        yield Channel("scale", scale, radians)
+        yield Channel("scale", np.repeat(scale, len(bases), axis=0), radians)
 
 
 def _axis_angles(rotations: Floats) -> Floats:

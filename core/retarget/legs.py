@@ -58,9 +58,13 @@ def _foot(body: Body, limb: Limb, turn: Floats, standing: Floats) -> Floats:
     # Captured feet wobble, which would lift and drop a standing toe.
     raised = -pitch.clip(max=0)
     levelled = about(axis, standing * np.minimum(raised, 2 * _WOBBLE - raised).clip(0))
-    ahead = (body.toe(limb.side) - body.at(limb.end)) * [1, 0, 1]
-    splay = signed_angle(ahead, Z_AXIS, Y_AXIS) if length(ahead) > 0.04 else 0.0
-    return np.asarray(levelled @ turn @ about(Y_AXIS, splay))
+    return np.asarray(levelled @ turn @ about(Y_AXIS, splay(body, limb)))
+
+
+def splay(body: Body, leg: Limb) -> float:
+    """The turn that points a resting foot straight ahead."""
+    ahead = (body.toe(leg.side) - body.at(leg.end)) * [1, 0, 1]
+    return float(signed_angle(ahead, Z_AXIS, Y_AXIS)) if length(ahead) > 0.04 else 0.0
 
 
 def _plant(figure: Figure, source: Source, limbs: list[Limb], down: Floats) -> None:
@@ -77,7 +81,8 @@ def _plant(figure: Figure, source: Source, limbs: list[Limb], down: Floats) -> N
     toes = ankles + rotate(feet, rest[1] - rest[0])
     # Wide hips swing the feet further as the body turns.
     leeway = 0.1 + float(length(body.at("left_hip") - body.at("right_hip")))
-    drift, shifts = hold_still(np.hstack([ankles, toes]), source.held, source.fps, leeway)
+    soles = np.hstack([ankles, toes])
+    drift, shifts = hold_still(soles, source.held, source.fps, leeway, roams=not source.placed)
     targets = ankles - drift[:, None] + shifts
     clearance = np.minimum(ankles[..., 1] - rest[0, :, 1], toes[..., 1] - rest[1, :, 1])
     wanted = source.clearance.clip(0) * (1 - down)

@@ -32,7 +32,8 @@ def pose_trunk(figure: Figure, source: Source) -> None:
     body, turns = figure.body, source.turns
     joints, pelvis = body.joints, body.joints["pelvis"]
     hips = source.hips + Y_AXIS * (body.ankle_level - source.ankle_height)
-    hips -= hips[0] * [1, 0, 1]
+    if not source.placed:
+        hips -= hips[source.shown.start] * [1, 0, 1]
     bendy = "spine3" in joints or "spine1" in joints
     lean = turns["pelvis"] if bendy else blend(turns["pelvis"], turns["spine3"], 0.7)
     figure.put(pelvis, lean, hips + rotate(lean, body.heads[pelvis]))

@@ -8,6 +8,8 @@ import numpy as np
 from ..motion.signals import unit
 from ..motion.skeleton import Floats
 
+MOST_BONES = 10_000
+
 type JointMap = dict[str, int]
 """The bone whose head sits at each joint that a rig has."""
 

@@ -1,11 +1,12 @@
-"""A clip made ready for a rig: at the scene's frame rate, on the floor, starting at the origin."""
+"""A clip made ready for a rig: at the scene's frame rate, on the floor, and in its place."""
 
 import numpy as np
 
 from ..motion.clip import Motion
+from ..motion.fitting import on_floor
 from ..motion.kinematics import SOLES, Kinematics, Y, turn
 from ..motion.orientations import orientations
-from ..motion.rotations import X_AXIS, Y_AXIS, about, frame
+from ..motion.rotations import X_AXIS, about, frame
 from ..motion.signals import length, spline_at, unit
 from ..motion.skeleton import INDEX, JOINT_COUNT, PARENTS, REST, SIDES, Flags, Floats, both
 
@@ -20,7 +21,7 @@ class Source:
 
     `turns` are [frames, 3, 3] for each joint. `sole_heights` and `held` are [frames, 4], for heels
     and then toes: the height above standing flat, and whether it has kept still since the frame
-    before.
+    before. A loop has some of its other laps on either side of the frames that are `shown`.
     """
 
     def __init__(self, motion: Motion, fps: float) -> None:
@@ -29,9 +30,19 @@ class Source:
         bones = length(points[:, 1:JOINT_COUNT] - points[:, PARENTS[1:JOINT_COUNT]]).mean(axis=0)
         leg = bones[np.array(both("knee", "ankle")) - 1].sum() / 2
         scale = LEG_LENGTH / max(leg, 1e-6)
-        points = _placed(points * scale)
-        at = np.arange(round((len(points) - 1) * fps / motion.fps) + 1) * motion.fps / fps
+        self.placed = motion.placed
+        points = points * scale if motion.placed else _at_the_origin(points * scale)
+        last = round((len(points) - 1) * fps / motion.fps)
+        self.loops, self.shown = motion.loops and last > 0, slice(0, last + 1)
+        at = np.arange(last + 1) * motion.fps / fps
         self.times = at / motion.fps
+        if self.loops:
+            # Stretched by less than a frame, so that a lap is a whole number of them.
+            step, margin = (len(points) - 1) / last, round(fps)
+            at, self.shown = np.arange(-margin, last + margin + 1) * step, slice(margin, -margin)
+            self.times = at % (len(points) - 1) / motion.fps
+            spare = int(margin * step) + 2
+            points, at = _laps_around(points, spare), at + spare
         self.points = spline_at(points, at)
         self.turns = orientations(self.points, fps)
         self.held = _held(points[:, SOLES], motion.fps, at)
@@ -68,13 +79,15 @@ class Source:
             self.turns[joint] = self.turns[joint] @ frame(usual[:, 0], usual[:, 1]).T
 
 
-def _placed(points: Floats) -> Floats:
-    body = Kinematics(points)
-    points = turn(points - points[0, 0] * [1, 0, 1], np.full(len(points), -body.heading[0]))
-    toes = points[:, both("foot"), Y].min(axis=1)
-    on_feet = body.hip_height - toes > 0.35
-    floor = np.quantile(toes[on_feet], 0.1) - _TOE_HEIGHT if on_feet.any() else 0
-    return np.asarray(points - floor * Y_AXIS)
+def _at_the_origin(points: Floats) -> Floats:
+    facing = np.full(len(points), -Kinematics(points).heading[0])
+    return on_floor(turn(points - points[0, 0] * [1, 0, 1], facing))
+
+
+def _laps_around(points: Floats, margin: int) -> Floats:
+    """A loop with `margin` frames of the laps before and after it."""
+    laps, frames = np.divmod(np.arange(-margin, len(points) + margin), len(points) - 1)
+    return points[frames] + laps[:, None, None] * (points[-1, 0] - points[0, 0]) * [1, 0, 1]
 
 
 def _held(soles: Floats, fps: float, at: Floats) -> Flags:

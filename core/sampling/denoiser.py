@@ -1,57 +1,65 @@
-"""Guided denoising of a batch of tracks."""
+"""Guided denoising of a layout's strips."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from ..models.backbone import Backbone
-from ..models.text import TextBatch
-from .schedule import Recipe, Step
-from .tracks import Layout
+from ..models.backbones.interface import Backbone
+from ..models.backbones.noise import Step
+from .layout import Layout
+from .pins import Pins
+from .windows import Batch, batches_of
 
 
 class Denoiser:
-    """Every track of a layout in one pass through the backbone. `on_step` may raise to cancel."""
+    """`text` has each strip's condition. `on_pass` may raise, to cancel."""
 
     def __init__(
         self,
         backbone: Backbone,
         layout: Layout,
-        text: TextBatch,
-        recipe: Recipe,
-        on_step: Callable[[], None],
+        text: Tensor,
+        pins: Pins | None,
+        on_pass: Callable[[Step], None],
     ) -> None:
-        self._backbone, self._layout, self._recipe, self._on_step = (
-            backbone,
-            layout,
-            recipe,
-            on_step,
-        )
-        self._text = backbone.text(text)
-
-    def estimate(self, x: Tensor, t: float) -> Tensor:
-        """Clean windows for noisy ones, with classifier-free guidance."""
-        self._on_step()
-        text, frames = self._text, self._layout.frames
-        if t <= self._recipe.guide_above:
-            return self._backbone(x, x.new_full((len(x),), t), text, frames)
-        text = torch.cat([text, self._backbone.no_text.expand_as(text)])
-        both = self._backbone(
-            x.repeat(2, 1, 1), x.new_full((len(text),), t), text, frames.repeat(2)
-        )
-        prompted, unprompted = both.chunk(2)
-        return torch.lerp(unprompted, prompted, self._recipe.guidance)
+        self.layout, self._backbone, self._text = layout, backbone, text
+        self._pins, self._on_pass = pins, on_pass
+        self._batches = batches_of(layout, backbone.longest)
 
     def run(self, x: Tensor, steps: list[Step], *, agree: bool = False) -> tuple[Tensor, Tensor]:
-        """The windows after `steps`, and the last clean estimate."""
+        """The rows after `steps`, and the last clean estimate."""
         clean = x
-        for t, t_next in steps:
-            clean = self.estimate(x, t)
-            x = advance(x, self._layout.agree(clean) if agree else clean, t, t_next)
+        for step in steps:
+            clean = self._held(self.estimate(x, step))
+            x = self.advance(x, self._held(self.layout.agree(clean)) if agree else clean, step)
         return x, clean
 
+    def estimate(self, x: Tensor, step: Step) -> Tensor:
+        clean = torch.zeros_like(x)
+        for batch in self._batches:
+            self._on_pass(step)
+            estimates = self._guided(x, batch, step) * batch.shares
+            clean.index_add_(0, batch.rows.flatten(), estimates.flatten(0, 1))
+        return clean
 
-def advance(x: Tensor, clean: Tensor, t: float, t_next: float) -> Tensor:
-    """An Euler step along the straight path from noise to `clean`."""
-    return torch.lerp(clean, x, t_next / t)
+    def advance(self, x: Tensor, clean: Tensor, step: Step) -> Tensor:
+        """Strips share their noise, so a part can pass from one to another."""
+        layout = self.layout
+        noise = layout.spread(layout.canvas.fresh_noise(step)) if step.of_noise else 0
+        return step.advance(x, clean, noise)
+
+    def _held(self, clean: Tensor) -> Tensor:
+        return self._pins.hold(clean) if self._pins else clean
+
+    def _guided(self, x: Tensor, batch: Batch, step: Step) -> Tensor:
+        """Classifier-free guidance, with both passes in one batch."""
+        rows, frames, text = batch.rows, batch.frames, self._text[batch.strips]
+        if step.guidance != 1:
+            rows, frames = rows.repeat(2, 1), frames.repeat(2)
+            text = torch.cat([text, self._backbone.no_condition().expand_as(text)])
+        clean = self._backbone(x[rows], x.new_full((len(rows),), step.t), text, frames)
+        if step.guidance == 1:
+            return clean
+        prompted, unprompted = clean.chunk(2)
+        return torch.lerp(unprompted, prompted, step.guidance)

@@ -1,8 +1,10 @@
 """What use an action makes of the legs, judged from a rough clip of it."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Self
 
-from ..motion.features import HIP_HEIGHT, ROOT_VELOCITY, YAW_RATE, local_points
+from ..motion.features import HIP_HEIGHT, RATES, ROOT_VELOCITY, YAW_RATE, local_points
 from ..motion.signals import length
 from ..motion.skeleton import Floats, both
 
@@ -21,8 +23,20 @@ class Legwork(Enum):
         return self in (Legwork.GOES_AHEAD, Legwork.GOES_BACK_OR_ASIDE)
 
 
-def legwork(features: Floats) -> Legwork:
-    """Of [frames, 83] features."""
+@dataclass(frozen=True)
+class Gait:
+    """The mean radians a second to the left, and metres a second to the left and ahead."""
+
+    legwork: Legwork = Legwork.STANDS
+    rates: tuple[float, float, float] = (0, 0, 0)
+
+    @classmethod
+    def of(cls, features: Floats) -> Self:
+        """Of [frames, 83] features."""
+        return cls(_legwork(features), tuple(features[:, RATES].mean(axis=0).tolist()))
+
+
+def _legwork(features: Floats) -> Legwork:
     travel = features[:, ROOT_VELOCITY].mean(axis=0)
     if (speed := length(travel)) > 0.4:
         return Legwork.GOES_AHEAD if travel[1] > 0.7 * speed else Legwork.GOES_BACK_OR_ASIDE

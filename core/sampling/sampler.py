@@ -2,39 +2,47 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..models.adapter import NODE_PARTS
+from ..models.backbones.noise import Step
 from ..models.bundle import Models
-from ..models.text import TextBatch
 from ..motion import features
 from ..motion.clip import Action, Motion
-from ..motion.planting import plant_feet
+from ..motion.signals import smooth
 from ..motion.skeleton import ARMS, FPS, JOINT_COUNT, Floats, Part
 from ..prompt.plan import plan
 from ..prompt.request import Request
 from ..prompt.splitter import caption
+from .canvas import Canvas
+from .captions import Captions
 from .casting import cast
 from .denoiser import Denoiser
+from .direction import Direction, direct
 from .familiarity import doubt
-from .legwork import legwork
+from .finishing import finish
+from .layout import Layout
+from .legwork import Gait
+from .pins import Pins
+from .route import WALK
 from .schedule import Recipe
-from .tracks import Layout, Track, canvas_noise
+from .strips import strips_of
+from .tracks import Track
 
 type Progress = Callable[[float], None]
-"""Told the share done before each step. It may raise, to cancel."""
+"""Told the share done before each pass through the backbone. It may raise, to cancel."""
 
 _ADAPTER_FRAMES = 64
-_ARM_COLUMNS = np.flatnonzero(features.columns_of(ARMS)).tolist()
+_ROUGH_FRAMES = 100
+_ANY_MOTION = "a person moves"
 
 
 @dataclass
 class Sampling:
-    """One batch of requests on its way through the sampler."""
+    """One batch of requests, all for the same number of steps, on its way through the sampler."""
 
     models: Models
     requests: Sequence[Request]
@@ -42,121 +50,177 @@ class Sampling:
     progress: Progress = lambda _: None
 
     def __post_init__(self) -> None:
+        self.backbone, self.captions = self.models.backbone, Captions(self.models)
+        self.steps = self.backbone.schedule(self.requests[0].steps)
+        self.canvas = Canvas(self.requests, len(self.backbone.space.follows), self.models.device)
         self.plans = [plan(request) for request in self.requests]
-        self.frames = [request.frames for request in self.requests]
         self.solos = [
-            Track(
-                clip,
-                (each.text,),
-                caption(each.text),
-                round(each.start * FPS),
-                round(each.end * FPS),
-            )
+            Track.solo(clip, number, action)
             for clip, actions in enumerate(self.plans)
-            for each in actions
+            for number, action in enumerate(actions)
         ]
         self.wholes = [
-            Track(clip, (), caption(request.prompt), 0, request.frames)
-            for clip, request in enumerate(self.requests)
+            Track(
+                clip,
+                (),
+                caption(r.prompt) if isinstance(r.prompt, str) else _ANY_MOTION,
+                0,
+                r.frames,
+            )
+            for clip, r in enumerate(self.requests)
         ]
-        seeds = [request.seed for request in self.requests]
-        self.noise = canvas_noise(self.frames, seeds).to(self.models.device)
-        self._tokens: dict[str, Tensor] = {}
-        self._steps_done = count()
+        self.directions: dict[int, Direction] = {}
+        self._done = 0.0
 
     @torch.inference_mode()
     def run(self) -> list[Motion]:
         """Each action is denoised by itself; the adapter says which parts to take from it."""
-        finding, applying, knitting = self.recipe.phases()
-        self.encode(self.solos + self.wholes)
+        finding, applying, knitting = self.recipe.phases(self.steps)
+        self.captions.read(self.solos + self.wholes)
 
-        layout, denoiser = self.stage(self.solos)
-        x, clean = denoiser.run(layout.windows(self.noise), finding)
-        tracks = self.share_body(clean, layout)
+        rough = self.stage([self._sketch(track) for track in self.solos])
+        x, clean = rough.run(rough.layout.spread(self.canvas.noise), finding)
+        tracks = self.share_body(clean, rough.layout)
 
-        layout, denoiser = self.stage(tracks)
-        if [track.caption for track in tracks] != [track.caption for track in self.solos]:
-            x, _ = denoiser.run(layout.windows(self.noise), finding)
-        x, _ = denoiser.run(x, applying, agree=True)
-        joined = layout.join(x)
-        apart = layout.join(denoiser.run(x, knitting, agree=True)[0])
+        apart = self.stage(tracks)
+        layout = apart.layout
+        if self.directions or _identities(layout) != _identities(rough.layout):
+            x, _ = apart.run(layout.spread(self.canvas.noise), finding)
+        x, _ = apart.run(x, applying, agree=True)
+        clips = self.native(layout.join(apart.run(x, knitting, agree=True)[0]))
 
-        # The last steps run unmasked, to knit the body. They would blunt the arms' quick gestures.
-        layout, denoiser = self.stage(self.wholes)
-        x, _ = denoiser.run(layout.windows(joined), knitting)
-        x[..., _ARM_COLUMNS] = layout.windows(apart)[..., _ARM_COLUMNS]
-        return self.finish(x, tracks)
+        self.knit(clips, layout.join(x), tracks, knitting)
+        return self.finish(clips, tracks)
 
-    def encode(self, tracks: list[Track]) -> TextBatch:
-        if new := sorted({track.caption for track in tracks} - self._tokens.keys()):
-            self._tokens |= zip(new, self.models.encoder(new), strict=True)
-        return TextBatch.of([self._tokens[track.caption] for track in tracks], self.models.device)
+    def knit(self, clips: list[Floats], x: Tensor, tracks: list[Track], steps: list[Step]) -> None:
+        """The last steps run on the joined body. They would blunt the arms' quick gestures."""
+        counts = np.bincount([track.clip for track in tracks])
+        if not steps or not (wholes := [each for each in self.wholes if counts[each.clip] > 1]):
+            return
+        whole, body = self.stage(wholes), ~features.columns_of(ARMS)
+        knitted = self.native(whole.layout.join(whole.run(whole.layout.spread(x), steps)[0]))
+        for track in wholes:
+            clips[track.clip][:, body] = knitted[track.clip][:, body]
 
-    def stage(self, tracks: list[Track]) -> tuple[Layout, Denoiser]:
-        def on_step() -> None:
-            self.progress(min(next(self._steps_done) / self.recipe.steps, 1))
-
-        layout = Layout(tracks, self.frames, self.models.device)
-        return layout, Denoiser(
-            self.models.backbone, layout, self.encode(tracks), self.recipe, on_step
-        )
+    def stage(self, tracks: list[Track]) -> Denoiser:
+        layout = Layout(strips_of(tracks, self.canvas), self.canvas, self.backbone)
+        text = self.captions.conditions([strip.lead for strip in layout.strips])
+        pins = Pins(self.directions, layout, self.backbone) if self.directions else None
+        return Denoiser(self.backbone, layout, text, pins, self._report)
 
     def share_body(self, clean: Tensor, layout: Layout) -> list[Track]:
-        """The tracks with their parts. An action alone in its stage has the whole body."""
+        """Every clip's tracks with their parts, and with them its `directions`."""
+        rough = {
+            (strip.lead.clip, strip.lead.actions): clean[layout.rows(number)]
+            for number, strip in enumerate(layout.strips)
+        }
+        asking = [track for track in self.solos if not self._has_whole_body(track.clip)]
+        sketches = [self._unscaled(rough[track.clip, track.actions]) for track in asking]
+        claims = [track for track in self.solos if self._has_whole_body(track.clip)]
+        claims += self.claims(sketches, asking) if asking else []
         tracks = []
-        for _, stage in groupby(enumerate(layout.tracks), lambda row: (row[1].clip, row[1].start)):
-            rows, rivals = map(list, zip(*stage, strict=True))
-            if len(rivals) > 1:
-                rivals = cast(self.claims(clean[rows, : layout.frames[rows[0]]], rivals))
-            tracks += rivals
+        for clip, request in enumerate(self.requests):
+            own = [track for track in claims if track.clip == clip]
+            has_free_legs = request.base_frames < request.frames
+            if request.path and has_free_legs and not any(t.legwork.travels for t in own):
+                own.append(_walk(clip, request))
+            tracks += (own := cast(own, request.frames, request.base_frames))
+            if direction := direct(request, own):
+                self.directions[clip] = direction
         return tracks
 
-    def claims(self, clean: Tensor, tracks: list[Track]) -> list[Track]:
+    def claims(self, sketches: list[Floats], tracks: list[Track]) -> list[Track]:
         """Each track with the limbs that attend to its text in the adapter's third module."""
-        shares = self.models.adapter.attention(self.joints(clean), self.encode(tracks)).sum(dim=-1)
+        text = self.captions.words(tracks)
+        shares = self.models.adapter.attention(self.joints(sketches), text).sum(dim=-1)
         by_part = {
             part: shares[:, [node is part for node in NODE_PARTS]].mean(dim=1).tolist()
             for part in NODE_PARTS
         }
+        claims = []
+        for row, (track, sketch) in enumerate(zip(tracks, sketches, strict=True)):
+            found = frozenset(part for part in by_part if by_part[part][row] > 0.5)
+            parts = track.parts if track.fixed or not self.requests[track.clip].compose else found
+            claims.append(replace(track, parts=parts, gait=Gait.of(sketch)))
+        return claims
+
+    def joints(self, sketches: list[Floats]) -> Tensor:
+        """[sketches, frames, 22, 3] in the heading frame, for the adapter."""
+        frames = np.arange(_ADAPTER_FRAMES)
+        values = np.stack([sketch.take(frames, 0, mode="wrap") for sketch in sketches])
+        points = features.local_points(values)[:, :, :JOINT_COUNT]
+        return torch.from_numpy(points).to(self.models.device, torch.float32)
+
+    def native(self, canvas: Tensor) -> list[Floats]:
+        """Each clip's [frames, 83] features."""
         return [
-            replace(
-                track,
-                parts=frozenset(part for part in by_part if by_part[part][row] > 0.5),
-                legwork=legwork(rough),
-            )
-            for row, (track, rough) in enumerate(zip(tracks, self._unscaled(clean), strict=True))
+            self._unscaled(canvas[self.canvas.span(clip)]) for clip in range(len(self.requests))
         ]
 
-    def joints(self, clean: Tensor) -> Tensor:
-        """[tracks, frames, 22, 3] in the heading frame, for the adapter."""
-        points = features.local_points(self._unscaled(clean[:, :_ADAPTER_FRAMES]))
-        return torch.from_numpy(points[:, :, :JOINT_COUNT]).to(clean.device)
-
-    def finish(self, clean: Tensor, tracks: list[Track]) -> list[Motion]:
-        """Clips from [requests, frames, 83] windows."""
+    def finish(self, clips: list[Floats], tracks: list[Track]) -> list[Motion]:
         motions = []
-        for clip, values in enumerate(self._unscaled(clean)):
-            values = values[: self.frames[clip]].astype(np.float64)
-            points = plant_feet(features.decode(values), values[:, features.CONTACTS] > 0.5)
-            own = [track for track in tracks if track.clip == clip]
-            actions = tuple(_with_parts(action, own) for action in self.plans[clip])
-            joints, markers = np.split(points, [JOINT_COUNT], axis=1)
-            motions.append(Motion(joints, FPS, markers, actions, self._notes(clip)))
+        for clip, (values, request) in enumerate(zip(clips, self.requests, strict=True)):
+            if self.backbone.smoothing:
+                values = smooth(values, self.backbone.smoothing, wrap=request.loop)
+            points = finish(values, request, self.directions.get(clip))
+            own, base = [track for track in tracks if track.clip == clip], request.base
+            motions.append(
+                Motion(
+                    points[:, :JOINT_COUNT],
+                    base.fps if base else FPS,
+                    points[:, JOINT_COUNT:],
+                    tuple(_with_parts(*each, own, request) for each in enumerate(self.plans[clip])),
+                    self._notes(clip),
+                    loops=request.loop,
+                    placed=bool(request.path or (base and base.placed)),
+                    model=self.models.name,
+                )
+            )
         return motions
 
+    def _sketch(self, track: Track) -> Track:
+        """A directed clip is denoised afresh, so a short rough one will do."""
+        directed = self.requests[track.clip].is_directed
+        return (
+            replace(track, end=min(track.end, track.start + _ROUGH_FRAMES)) if directed else track
+        )
+
+    def _has_whole_body(self, clip: int) -> bool:
+        request = self.requests[clip]
+        return len(self.plans[clip]) == 1 and not request.is_directed and not request.loop
+
     def _notes(self, clip: int) -> tuple[str, ...]:
+        if not (repertoire := self.models.repertoire):
+            return ()
         notes = (
-            doubt(track.texts[0], self._tokens[track.caption], self.models.repertoire)
+            doubt(self.plans[clip][track.actions[0]].text, self.captions.tokens(track), repertoire)
             for track in self.solos
             if track.clip == clip
         )
         return tuple(dict.fromkeys(filter(None, notes)))
 
-    def _unscaled(self, clean: Tensor) -> Floats:
-        return self.models.scale.undo(clean).cpu().numpy()
+    def _unscaled(self, rows: Tensor) -> Floats:
+        return self.backbone.space.to_native(self.backbone.scale.undo(rows).cpu().numpy())
+
+    def _report(self, step: Step) -> None:
+        self._done = max(self._done, self.steps.index(step) / len(self.steps))
+        self.progress(self._done)
 
 
-def _with_parts(action: Action, tracks: list[Track]) -> Action:
-    span = range(round(action.start * FPS), round(action.end * FPS))
-    track = next(each for each in tracks if action.text in each.texts and each.start in span)
-    return replace(action, parts=tuple(part for part in Part if part in track.parts))
+def _identities(layout: Layout) -> list[tuple[int, str, int, int]]:
+    return [strip.identity for strip in layout.strips]
+
+
+def _walk(clip: int, request: Request) -> Track:
+    """What takes a body along a path when none of its actions would."""
+    start = request.base_frames
+    return Track(clip, (), caption("walks"), start, request.frames, frozenset({Part.LEGS}), WALK)
+
+
+def _with_parts(number: int, action: Action, tracks: list[Track], request: Request) -> Action:
+    """The parts that it has throughout; over a base, all that it takes from that."""
+    own = [track for track in tracks if number in track.actions]
+    layered = [track.parts for track in own if track.start < request.base_frames]
+    every = layered or [track.parts for track in own] or [frozenset()]
+    parts = (not layered and frozenset.intersection(*every)) or frozenset.union(*every)
+    return replace(action, parts=action.parts or tuple(part for part in Part if part in parts))

@@ -7,7 +7,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from ..models.text import TextBatch, TextEncoder
+from ..models.text import Reading, TextBatch, TextEncoder
 from ..motion.features import RATES, columns_of, mirror_features
 from ..motion.signals import sample_at
 from ..motion.skeleton import ARMS, Flags, Floats, Part, mirror_parts, with_trunk
@@ -16,6 +16,7 @@ from .examples import LONGEST, Example
 
 LENGTHS = (40, 64, 96, 128, 160, LONGEST)
 _MOST_TOKENS = 30
+_MOST_CLIPS = 128
 _TEXT_NOISE = 0.3
 
 
@@ -29,24 +30,31 @@ class Clip:
 
 
 class ClipSource:
-    def __init__(self, examples: list[Example], encoder: TextEncoder) -> None:
+    def __init__(
+        self, examples: list[Example], encoder: TextEncoder, reading: Reading = Reading.WORDS
+    ) -> None:
         self.examples = examples
         captions = {caption for example in examples for caption in example.captions}
         texts = sorted(captions | {swap_sides(caption) for caption in captions})
-        self._tokens = dict(zip(texts, encoder(texts), strict=True))
+        self.features = dict(zip(texts, encoder(texts, reading), strict=True))
         fits = np.array([[fills(each, frames) for each in examples] for frames in LENGTHS])
         weights = np.array([example.weight for example in examples])
         self._weights = fits * weights / np.maximum(fits.sum(axis=0), 1)
         self.on_legs = np.array([Part.LEGS in example.parts for example in examples])
 
-    @property
-    def length_shares(self) -> Floats:
-        return np.asarray(self._weights.sum(axis=1))
+    def batch_shape(self, total_frames: int, rng: Generator) -> tuple[int, int]:
+        """A random length, and how many clips of it make a batch."""
+        sizes = np.minimum(total_frames // np.array(LENGTHS), _MOST_CLIPS)
+        odds = self._weights.sum(axis=1) / sizes
+        bucket = rng.choice(len(LENGTHS), p=odds / odds.sum())
+        return LENGTHS[bucket], int(sizes[bucket])
 
     def draw(
         self, count: int, frames: int, rng: Generator, among: Flags | bool = True
     ) -> list[Clip]:
-        weights = self._weights[LENGTHS.index(frames)] * among
+        # A small corpus may have nothing of this length or kind, and then anything must do.
+        fitting = self._weights[LENGTHS.index(frames)]
+        weights = next(w for w in (fitting * among, fitting, self._weights.sum(axis=0)) if w.any())
         chosen = rng.choice(len(weights), count, p=weights / weights.sum())
         return [play(self.examples[index], frames, rng) for index in chosen]
 
@@ -56,11 +64,14 @@ class ClipSource:
         return list(zip(upper, self.draw(count, frames, rng, self.on_legs), strict=True))
 
     def some_tokens(self) -> Tensor:
-        return torch.cat(list(self._tokens.values())[::5])
+        return torch.cat(list(self.features.values())[::5])
+
+    def tokens(self, clips: list[Clip]) -> list[Tensor]:
+        return [self.features[clip.caption] for clip in clips]
 
     def texts(self, clips: list[Clip], deviation: Tensor) -> TextBatch:
         """The captions' features, with noise so that near wordings are treated alike."""
-        rows = [self._tokens[clip.caption] for clip in clips]
+        rows = self.tokens(clips)
         cut = [
             row if len(row) <= _MOST_TOKENS else row[[*range(_MOST_TOKENS - 1), -1]] for row in rows
         ]

@@ -12,10 +12,10 @@ from ..motion.features import POSE, YAW_RATE, decode, encode
 from ..motion.kinematics import LEFT, RIGHT, Kinematics, Y
 from ..motion.signals import length, runs
 from ..motion.skeleton import ARMS, SIDES, Floats, Part, mirror
-from ..prompt.sides import names_side, swap_sides
+from ..prompt.sides import NAMED_HAND, names_side, swap_sides
 from ..prompt.verbs import BASE_OF
 from .activity import busier_arm, leading_parts
-from .corpus import Caption, Take
+from .corpora.take import Caption, Take
 from .loops import best_loop, close_loop
 from .patterns import PATTERNS, Pattern
 from .wording import sentences
@@ -24,9 +24,8 @@ LONGEST = 200
 _SHORTEST = 24
 _LEAST_EXCURSION = 0.4
 _RESTING_HAND = -0.3
-_PATTERN_SHARE = 0.55
+PATTERN_SHARE = 0.55
 _WORDINGS_A_PATTERN = 320
-_NAMED_HAND = re.compile(r"\b(left|right) (?:hand|arm|fist)")
 _OFF_FLOOR_WORDS = re.compile("climb|stair|ladder|swim|stroke|step(s|ping)? (up|down|on)")
 _SEQUENCE = re.compile(r"\b(then|and|before|after|to (?!the|h))\b|[,.;] ")
 _TURN = "[turn|turn|spin|rotate][| around| right| to the right| clockwise]"
@@ -55,10 +54,15 @@ class Example:
     pattern: str = ""
 
 
-def build_examples(takes: list[Take]) -> list[Example]:
+def build_examples(takes: list[Take], pattern_share: float = PATTERN_SHARE) -> list[Example]:
     """Examples whose weights sum to one, with rare actions weighted up."""
-    described = _weigh_by_rarity([each for take in takes for each in _described(take)])
-    return _scaled(described, 1 - _PATTERN_SHARE) + _scaled(_recognised(takes), _PATTERN_SHARE)
+    drills = _scaled(_recognised(takes), pattern_share) if pattern_share else []
+    return _scaled(described_examples(takes), 1 - pattern_share) + drills
+
+
+def described_examples(takes: list[Take], shortest: int = _SHORTEST) -> list[Example]:
+    """Of the takes' own captions alone."""
+    return _weigh_by_rarity([each for take in takes for each in _described(take, shortest)])
 
 
 def _scaled(examples: list[Example], total: float) -> list[Example]:
@@ -66,7 +70,7 @@ def _scaled(examples: list[Example], total: float) -> list[Example]:
     return [replace(example, weight=example.weight * total / present) for example in examples]
 
 
-def _described(take: Take) -> Iterator[Example]:
+def _described(take: Take, shortest: int) -> Iterator[Example]:
     """An example for each captioned span, and for the title of a short take."""
     captions = list(take.captions)
     if take.title and len(take.points) <= 1.5 * LONGEST and not re.search(r"[A-Z\d(]", take.title):
@@ -77,7 +81,7 @@ def _described(take: Take) -> Iterator[Example]:
         if not take.off_floor or _OFF_FLOOR_WORDS.search(text):
             spans[caption.start, min(caption.end, len(take.points))].append(text)
     for (start, end), texts in spans.items():
-        if end - start < _SHORTEST or sum(start <= f < end for f in take.glitch_frames) > 2:
+        if end - start < shortest or sum(start <= f < end for f in take.glitch_frames) > 2:
             continue
         body = Kinematics(take.points[start:end])
         parts = leading_parts(body)
@@ -91,8 +95,8 @@ def _with_true_side(text: str, body: Kinematics, parts: frozenset[Part]) -> list
     arm = busier_arm(body)
     if arm is None:
         return [text]
-    if set(_NAMED_HAND.findall(text)) == {SIDES[LEFT + RIGHT - arm]}:
-        return [_NAMED_HAND.sub(lambda hand: swap_sides(hand[0]), text)]
+    if set(NAMED_HAND.findall(text)) == {SIDES[LEFT + RIGHT - arm]}:
+        return [NAMED_HAND.sub(lambda hand: swap_sides(hand[0]), text)]
     if parts < ARMS and not names_side(text) and not re.search("hand|arm|and|then", text):
         return [text, f"{text} with the {SIDES[arm]} hand"]
     return [text]
@@ -193,3 +197,13 @@ def _steered(example: Example, yaw_rate: float) -> Example:
     share = 1 + 6 * np.clip(lift / 0.08, 0, 1) * (not example.steady)
     features[:, YAW_RATE] += yaw_rate * share / share.mean()
     return replace(example, features=features, pattern=f"{example.pattern}, steered")
+
+
+def with_fewer_captions(examples: list[Example], most: int) -> list[Example]:
+    """About `most` captions in all, shared out by weight, for a network that is slow to read."""
+    weights: dict[tuple[str, ...], float] = defaultdict(float)
+    for example in examples:
+        weights[example.captions] += example.weight
+    rng = random.Random(0)
+    kept = {each: each[: int(most * weight + rng.random())] for each, weight in weights.items()}
+    return [replace(each, captions=kept[each.captions]) for each in examples if kept[each.captions]]

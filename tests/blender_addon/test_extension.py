@@ -14,6 +14,7 @@ import pytest
 from blender_scenes import curves
 
 from motion_adapter.blender_addon import api
+from motion_adapter.cli.parser import main
 
 ROOT = Path(__file__).parents[2]
 MODULE = "bl_ext.tested.motion_adapter"
@@ -141,3 +142,129 @@ def test_version_1_settings_open():
         "fist",
     )
     assert api.map_bones(stored.armature)["neck"] is None
+
+
+def test_version_2_settings_and_a_remembered_shot_open():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "samples" / "settings-2.blend"))
+    stored = bpy.context.scene.motion_adapter
+    fields = [(each.text, each.start, each.end, each.parts) for each in stored.timeline]
+    assert fields == [("walks", 1, 40, set()), ("waves", 11, 30, {"left_arm"})]
+    stored.timeline.clear()
+    stored.key_poses.clear()
+    bpy.ops.motion_adapter.load_request()
+    assert [(each.text, each.start, each.end, each.parts) for each in stored.timeline] == fields
+    assert (stored.key_poses[0].frame, stored.path.name, stored.seed) == (35, "Way", 3)
+    assert bpy.ops.motion_adapter.generate() == {"FINISHED"}
+
+
+def values(action):
+    return [curve.evaluate(frame) for curve in curves(action) for frame in (5, 30)]
+
+
+def test_the_prompt_fills_a_timeline_that_gives_the_same_clip(rig, settings, scene):
+    scene.frame_start = 101
+    settings.prompt, settings.seconds = "walks, then waves while running", 4
+    bpy.ops.motion_adapter.generate()
+    from_prompt = api.read_motion(rig)
+    bpy.ops.motion_adapter.fill_timeline()
+    assert [(each.text, each.start, each.end) for each in settings.timeline] == [
+        ("walks", 101, 140),
+        ("waves", 141, 180),
+        ("running", 141, 180),
+    ]
+    bpy.ops.motion_adapter.generate()
+    assert abs(api.read_motion(rig).joints - from_prompt.joints).max() < 0.03
+    assert settings.recent[0].name == settings.prompt
+    settings.timeline[0].end = 90
+    with pytest.raises(RuntimeError, match="not end before it starts"):
+        bpy.ops.motion_adapter.generate()
+
+
+def test_takes_are_flipped_through_and_one_is_kept(rig, settings):
+    other = api.add_mannequin()
+    rig.select_set(True)
+    settings.takes = 3
+    bpy.ops.motion_adapter.generate()
+    shown = []
+    for settings.take in (1, 3, 2):
+        shown += [each.animation_data.action.name for each in (rig, other)]
+    assert len(set(shown)) == len(bpy.data.actions) == 6
+    bpy.ops.motion_adapter.keep_take()
+    assert sorted(bpy.data.actions.keys()) == sorted(shown[-2:])
+    assert not settings.candidates
+
+
+def test_a_layer_is_loaded_into_the_panel_and_made_again(rig, settings):
+    walk = api.animate(rig, "walks", 2)
+    bpy.ops.motion_adapter.use_as_base()
+    settings.prompt, settings.extend, settings.seed = "jumps", 2, 4
+    bpy.ops.motion_adapter.generate()
+    first = rig.animation_data.action
+    assert first.frame_range[1] == 80
+    settings.prompt, settings.base, settings.extend, settings.seed = "other", None, 0, 0
+    bpy.ops.motion_adapter.load_request()
+    assert (settings.prompt, settings.base, settings.extend) == ("jumps", walk, 2)
+    bpy.ops.motion_adapter.generate()
+    assert values(rig.animation_data.action) == values(first)
+
+
+def test_the_panel_loads_another_backbone(settings, mdm_folder):
+    settings.backbone, settings.steps = str(mdm_folder), 3
+    bpy.ops.motion_adapter.generate()
+    assert "Mdm" in bpy.data.actions[0]["motion_adapter_shot"]
+    (mdm_folder / "Mean.npy").unlink()
+    with pytest.raises(RuntimeError, match=r"Mean\.npy is missing"):
+        bpy.ops.motion_adapter.generate()
+
+
+def test_live_mode_replaces_its_take_but_never_an_edited_one(rig, settings, generation):
+    live = importlib.import_module(f"{MODULE}.blender_addon.live")
+
+    def settle():
+        live.look(), live.look()
+        run_timer(generation)
+        return values(rig.animation_data.action)
+
+    bpy.context.window_manager.motion_adapter_live = True
+    first = settle()
+    settings.seed = 1
+    assert settle() != first and bpy.data.actions.keys() == ["waves + walking"]
+    curves(rig.animation_data.action)[0].keyframe_points[0].co.y += 1
+    settings.prompt = "jumps"
+    settle()
+    assert len(bpy.data.actions) == 2
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert not bpy.app.timers.is_registered(live.look)
+
+
+def test_the_panel_and_doctor_show_the_same_state(capsys):
+    maintenance = importlib.import_module(f"{MODULE}.blender_addon.maintenance")
+    bpy.ops.motion_adapter.check()
+    run_timer(maintenance)
+    assert main(["doctor"]) == 0
+    said = " ".join(capsys.readouterr().out.split())
+    assert {"Device", "torch", "CLIP", "Backbone", "Log"} < maintenance.state.diagnosis.facts.keys()
+    assert all(
+        f"{name} {value}" in said for name, value in maintenance.state.diagnosis.facts.items()
+    )
+
+
+def test_without_a_sampler_the_button_says_why(settings, monkeypatch):
+    monkeypatch.delenv("MOTION_ADAPTER_PYTHON", raising=False)
+    if importlib.util.find_spec("torch"):
+        pytest.skip("This Python can be the sampler itself.")
+    with pytest.raises(RuntimeError, match="Press Set Up first"):
+        bpy.ops.motion_adapter.generate()
+
+
+def test_every_field_and_button_has_a_tooltip():
+    kinds = [
+        bpy.context.scene.motion_adapter.bl_rna,
+        bpy.context.preferences.addons[MODULE].preferences.bl_rna,
+    ]
+    shown = [each for kind in kinds for each in kind.properties if each.type != "COLLECTION"]
+    shown += [
+        getattr(bpy.ops.motion_adapter, name).get_rna_type() for name in dir(bpy.ops.motion_adapter)
+    ]
+    bare = {each.identifier for each in shown if not each.description}
+    assert bare <= {"name", "version", "bl_idname", "rna_type"}

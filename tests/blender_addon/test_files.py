@@ -68,3 +68,27 @@ def test_a_useless_rig_file_names_the_cause(tmp_path, capsys):
         assert main(["animate", str(rig_file), PROMPT, "-o", str(tmp_path / "out.glb")]) == 1
         assert rig_file.name in capsys.readouterr().err
     assert not (tmp_path / "out.glb").exists()
+
+
+JOBS = 'name,prompt,seconds,root motion\n"wave/""hi""",waves while walking,2,\nback,walks backward,2,root bone\nrun,runs,1,in place\n'
+
+
+@pytest.mark.parametrize("suffix", ["glb", "fbx"])
+def test_a_batch_exports_a_file_for_each_clip(suffix, tmp_path):
+    (jobs := tmp_path / "jobs.csv").write_text(JOBS)
+    report = ma.batch(jobs, tmp_path / "out", suffix)
+    assert [path.stem for path in report.written] == ["wave%2F%22hi%22", "back", "run"]
+    assert reopened(report.written[1])["pelvis"][-1, 2] < -0.5
+    assert len(bpy.data.actions) == 1
+    assert abs(reopened(report.written[2])["pelvis"][:, 2]).max() < 0.3
+    assert ma.batch(jobs, tmp_path / "out", suffix).skipped == report.written
+
+
+def test_a_batch_makes_a_library_of_assets(tmp_path):
+    (jobs := tmp_path / "moves.csv").write_text(JOBS.replace("root bone", "object"))
+    rig_file = shared("rigs/characters/kenney_zombie.glb")
+    report = ma.batch(jobs, tmp_path, "blend", rig=rig_file)
+    assert report.written == [tmp_path / "moves.blend"]
+    bpy.ops.wm.open_mainfile(filepath=str(report.written[0]))
+    assets = {action.name for action in bpy.data.actions if action.asset_data}
+    assert assets == {'wave/"hi"', "back", "run"}

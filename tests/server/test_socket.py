@@ -111,7 +111,7 @@ def test_bad_calls_get_errors_and_the_connection_goes_on(wire):
 
 
 def test_a_cancelled_job_says_so_and_the_next_works(clip):
-    job = Job(Request(**LONG))
+    job = Job([Request(**LONG)])
     assert job.poll() is None
     job.cancel()
     with pytest.raises(CancelledError):
@@ -124,7 +124,7 @@ def test_a_stale_address_is_replaced_and_a_death_is_reported(no_sampler_yet):
         ours_but_closed.bind((protocol.HOST, 0))
         stale = Address(ours_but_closed.getsockname()[1], 2**22 + 1, "old")
         stale.publish()
-        job = Job(Request("walks"))
+        job = Job([Request("walks")])
         while job.stage != "Loading the models":
             assert job.poll() is None
             time.sleep(0.02)

@@ -4,7 +4,7 @@ import torch
 from rig_files import shared
 
 from motion_adapter import MotionAdapterError
-from motion_adapter.core.models.backbone import Backbone
+from motion_adapter.core.models.backbones.flow import Flow
 from motion_adapter.core.models.store import BACKBONE_FILE, BUNDLED, load_network
 from motion_adapter.core.models.text import TextBatch
 from motion_adapter.core.models.text_cache import CachedEncoder
@@ -27,7 +27,7 @@ def test_cached_text_features_need_no_clip(tmp_path, monkeypatch):
 
 
 def test_padding_does_not_change_a_clip():
-    backbone = load_network(Backbone, BUNDLED / BACKBONE_FILE, CPU)
+    backbone = load_network(Flow, BUNDLED / BACKBONE_FILE, CPU)
     x = torch.randn(1, 80, 83, generator=torch.Generator().manual_seed(0))
     rest = torch.tensor([0.5]), backbone.no_text[None], torch.tensor([48])
     assert torch.allclose(backbone(x, *rest)[:, :48], backbone(x[:, :48], *rest), atol=1e-3)
@@ -49,7 +49,7 @@ def test_the_adapter_reads_the_text(models):
 def test_damaged_weights_name_the_file(tmp_path):
     (tmp_path / "cut").write_bytes((BUNDLED / BACKBONE_FILE).read_bytes()[:9000])
     with pytest.raises(MotionAdapterError, match="cut is missing or damaged"):
-        load_network(Backbone, tmp_path / "cut", CPU)
+        load_network(Flow, tmp_path / "cut", CPU)
 
 
 def test_the_weights_fit_their_budget():

@@ -112,7 +112,7 @@ def test_casting_covers_the_body_once_and_drops_no_action():
         claims = [
             Track(
                 0,
-                (f"a{n}",),
+                (n,),
                 f"a person a{n}",
                 0,
                 100,
@@ -120,8 +120,8 @@ def test_casting_covers_the_body_once_and_drops_no_action():
             )
             for n in range(rng.randint(2, 6))
         ]
-        tracks = cast(claims)
+        tracks = cast(claims, 100)
         assert sorted(part for track in tracks for part in track.parts) == sorted(Part)
-        assert sorted(text for track in tracks for text in track.texts) == [
-            c.texts[0] for c in claims
+        assert sorted(text for track in tracks for text in track.actions) == [
+            c.actions[0] for c in claims
         ]

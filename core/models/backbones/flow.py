@@ -1,28 +1,41 @@
-"""The text-to-motion diffusion network.
+"""Our own backbone, which ships with the product.
 
 It predicts clean features from `(1 - t) * clean + t * noise`, so t = 1 is pure noise.
 """
+
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..motion.features import FEATURE_COUNT
-from .standardiser import Standardiser
-from .text import TEXT_WIDTH, TextBatch
+from ...motion.features import FEATURE_COUNT, NATIVE
+from ..standardiser import Standardiser
+from ..store import BACKBONE_FILE, save_network
+from ..text import TEXT_WIDTH, Reading, TextBatch
+from .interface import Backbone
+from .noise import Step, straight_steps
 
 FRAMES_A_TOKEN = 4
 # Tokens attend no further than they could in training, so a clip may be any length.
 _REACH = 40
 _HEAD_WIDTH = 64
 _TEXT_QUERIES = 4
+_QUERIES_AT_ONCE = 128
+_STEPS, _SHIFT = 8, 1.9
+_GUIDANCE, _GUIDED_ABOVE = 2.5, 0.7
+
+type _Band = tuple[slice, slice, Tensor]
+"""Some queries, the keys within their reach, and the bias that hides the rest. Cost is linear."""
 
 
-class Backbone(nn.Module):
+class Flow(Backbone):
+    space, reading = NATIVE, Reading.WORDS
+    longest = None
+
     def __init__(self, width: int = 256, layers: int = 6) -> None:
         super().__init__()
         self.config = {"width": width, "layers": layers}
-        self.scale = Standardiser(FEATURE_COUNT)
         self.text = TextSummary(width)
         self.no_text = nn.Parameter(torch.zeros(width))
         self.time = nn.Sequential(nn.Linear(64, width), nn.SiLU(), nn.Linear(width, width))
@@ -36,12 +49,19 @@ class Backbone(nn.Module):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def forward(self, noisy: Tensor, t: Tensor, text: Tensor, frames: Tensor) -> Tensor:
-        """Clean [clips, frames, 83] standardised features, with frames a multiple of four.
+    def schedule(self, steps: int | None) -> list[Step]:
+        return straight_steps(steps or _STEPS, _SHIFT, _GUIDANCE, _GUIDED_ABOVE)
 
-        `text` is [clips, width], from `self.text` or `self.no_text`. `frames` has each clip's
-        length without padding.
-        """
+    def condition(self, text: TextBatch) -> Tensor:
+        return self.text(text)
+
+    def no_condition(self) -> Tensor:
+        return self.no_text
+
+    def save(self, folder: Path) -> None:
+        save_network(self, folder / BACKBONE_FILE)
+
+    def forward(self, noisy: Tensor, t: Tensor, text: Tensor, frames: Tensor) -> Tensor:
         clips, device, dtype = len(noisy), noisy.device, self.embed.weight.dtype
         phases = t[:, None] * torch.logspace(0, 2, 32, device=device)
         condition = self.time(torch.cat([phases.sin(), phases.cos()], dim=1).to(dtype)) + text
@@ -51,14 +71,21 @@ class Backbone(nn.Module):
 
         position = torch.arange(x.shape[1], device=device)
         angles = position[:, None] * torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=device)
-        distance = (position[:, None] - position).abs()
         real = position * FRAMES_A_TOKEN < frames[:, None]
-        visible = (distance <= _REACH) & (real[:, None, None] | (distance == 0))
-        bias = torch.where(visible, 0.0, -torch.inf).to(x.dtype)
+        bands = [_band(first, real, x.dtype) for first in range(0, x.shape[1], _QUERIES_AT_ONCE)]
         rotary = angles.cos().to(x.dtype), angles.sin().to(x.dtype)
         for block, settings in zip(self.blocks, modulation.unbind(1), strict=True):
-            x = block(x, settings, rotary, bias)
+            x = block(x, settings, rotary, bands)
         return _overlap_add(self.output(self.norm(x)).float(), real)
+
+
+def _band(first: int, real: Tensor, dtype: torch.dtype) -> _Band:
+    position = torch.arange(real.shape[1], device=real.device)
+    queries = slice(first, first + _QUERIES_AT_ONCE)
+    keys = slice(max(first - _REACH, 0), queries.stop + _REACH)
+    distance = (position[queries, None] - position[keys]).abs()
+    visible = (distance <= _REACH) & (real[:, None, None, keys] | (distance == 0))
+    return queries, keys, torch.where(visible, 0.0, -torch.inf).to(dtype)
 
 
 def _overlap_add(windows: Tensor, real: Tensor) -> Tensor:
@@ -107,15 +134,19 @@ class _Block(nn.Module):
         self.contract = nn.Linear(4 * width, width, bias=False)
 
     def forward(
-        self, x: Tensor, settings: Tensor, rotary: tuple[Tensor, Tensor], bias: Tensor
+        self, x: Tensor, settings: Tensor, rotary: tuple[Tensor, Tensor], bands: list[_Band]
     ) -> Tensor:
         shift, scale, gate, mlp_shift, mlp_scale, mlp_gate = settings.unbind(1)
         heads = self.qkv(_modulate(x, shift, scale)).unflatten(2, (3, -1, _HEAD_WIDTH))
         query, key, value = heads.permute(2, 0, 3, 1, 4)
         query, key = _rotate(query, *rotary), _rotate(key, *rotary)
         # Written out: on a CPU the fused kernel's backward pass is several times slower.
-        attended = torch.add(bias, query @ key.mT, alpha=_HEAD_WIDTH**-0.5).softmax(-1) @ value
-        x = torch.addcmul(x, 1 + gate, self.merge(attended.transpose(1, 2).flatten(2)))
+        pieces = []
+        for rows, columns, bias in bands:
+            scores = query[:, :, rows] @ key[:, :, columns].mT
+            weights = torch.add(bias, scores, alpha=_HEAD_WIDTH**-0.5).softmax(-1)
+            pieces.append((weights @ value[:, :, columns]).transpose(1, 2))
+        x = torch.addcmul(x, 1 + gate, self.merge(torch.cat(pieces, dim=1).flatten(2)))
         hidden = F.silu(self.expand(_modulate(x, mlp_shift, mlp_scale)))
         return torch.addcmul(x, 1 + mlp_gate, self.contract(hidden))
 

@@ -1,0 +1,1 @@
+"""Text-to-motion diffusion networks, behind one interface."""

@@ -1,0 +1,1 @@
+"""Captioned motion, in each layout that training reads."""
