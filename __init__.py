@@ -8,7 +8,8 @@ from .core.errors import MotionAdapterError
 from .core.motion.clip import Action, Motion
 from .core.prompt.request import Request
 from .core.version import VERSION as __version__
-from .server.client import Job, clips
+from .server.client import Job
+from .server.protocol import clips
 
 if TYPE_CHECKING:
     from .cli.batching import Report

@@ -18,8 +18,8 @@ from ..core.motion.skeleton import JOINT_NAMES
 from ..core.retarget.amendments import KeyPose
 from ..core.retarget.controls import skeleton_of
 from ..core.retarget.mapping import map_joints
-from ..server.client import Job, clips
-from ..server.protocol import Outcome
+from ..server.client import Job
+from ..server.protocol import Outcome, clips
 from . import assignment, corrections, orders, preferences, shots, training_clips
 from .mannequin import add_mannequin
 from .orders import Order

@@ -1,5 +1,6 @@
 """The panel's request in flight. A timer polls it, so Blender never waits."""
 
+import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -8,8 +9,8 @@ from bpy.types import ID, Action, Object, Scene
 
 from ..core.errors import MotionAdapterError, RigError
 from ..core.motion.clip import Motion
-from ..server.client import Job, clips
-from ..server.protocol import Outcome
+from ..server.client import Job
+from ..server.protocol import Outcome, clips
 from . import api, orders
 from .form_shots import chosen_armatures, shot_in
 from .orders import Order
@@ -97,6 +98,9 @@ def poll() -> float | None:
             _finish(pending, outcomes)
     except MotionAdapterError as error:
         state.error = str(error)
+    except Exception as error:
+        traceback.print_exc()
+        state.error = f"The clip could not be keyed, and the scene is as it was: {error!r}"
     if state.pending is None or shown != (pending.job.stage, pending.job.progress):
         redraw()
     return _SECONDS_BETWEEN_POLLS if state.pending else None

@@ -20,7 +20,7 @@ from .ledger import Ledger, digest, request_digest
 from .outputs import SUFFIXES, previews, write_clip
 
 FORMATS = [suffix.removeprefix(".") for suffix in (*SUFFIXES, *WRITTEN)]
-_CLIPS_A_CALL = 16
+_FRAMES_A_CALL = 3200
 
 
 @dataclass
@@ -115,6 +115,7 @@ class _Batch:
     def _sampled(self, rows: list[JobRow]) -> Iterator[tuple[_Clip, Motion | None]]:
         """Each good row, with its joints unless an earlier run has left them."""
         waiting: list[tuple[_Clip, Request]] = []
+        sent: list[tuple[list[_Clip], Job]] = []
         for row in rows:
             try:
                 clip, request = self._read(row)
@@ -125,10 +126,14 @@ class _Batch:
                 yield clip, None
             else:
                 waiting.append((clip, request))
-            if len(waiting) == _CLIPS_A_CALL or (waiting and waiting[-1][1].base):
-                yield from self._sample(waiting)
+            if sum(max(each.frames, 200) for _, each in waiting) >= _FRAMES_A_CALL:
+                sent.append(_send(waiting))
                 waiting = []
-        yield from self._sample(waiting) if waiting else ()
+            # The sampler works on the next call while the last one's files are written.
+            if len(sent) > 1:
+                yield from self._receive(*sent.pop(0))
+        for call in sent + ([_send(waiting)] if waiting else []):
+            yield from self._receive(*call)
 
     def _read(self, row: JobRow) -> tuple[_Clip, Request]:
         request, settings = row.read()
@@ -141,9 +146,8 @@ class _Batch:
             row, settings, self._ledger.clip_file(row.stem), output, sampled, made
         ), request
 
-    def _sample(self, waiting: list[tuple[_Clip, Request]]) -> Iterator[tuple[_Clip, Motion]]:
-        outcomes = Job([request for _, request in waiting]).wait()
-        for (clip, _), outcome in zip(waiting, outcomes, strict=True):
+    def _receive(self, clips: list[_Clip], job: Job) -> Iterator[tuple[_Clip, Motion]]:
+        for clip, outcome in zip(clips, job.wait(), strict=True):
             if not isinstance(outcome, Motion):
                 self._fail(clip.job, str(outcome))
                 continue
@@ -211,6 +215,12 @@ class _Batch:
     def _advance(self, rows: int) -> None:
         self._done += rows
         self._progress(self._done, self._total)
+
+
+def _send(waiting: list[tuple[_Clip, Request]]) -> tuple[list[_Clip], Job]:
+    job = Job([request for _, request in waiting])
+    job.send()
+    return [clip for clip, _ in waiting], job
 
 
 def _feeds(row: JobRow, output: Path) -> bool:

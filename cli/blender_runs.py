@@ -86,8 +86,8 @@ class Stage:
     def _command(self, script: str) -> list[str]:
         host = getattr(sys.modules.get("bpy"), "app", None)
         program = self.blender or (host and host.binary_path)
-        if not program and (host or _has_bpy()):
-            return [sys.executable, "-c", script]
+        if not program and (host or has_bpy()):
+            return [sys.executable, "-P", "-c", script]
         if found := shutil.which(program or "blender"):
             flags = ["--background", "--factory-startup", "--python-exit-code", "1"]
             return [found, *flags, "--python-expr", script, "--"]
@@ -99,7 +99,7 @@ class Stage:
         )
 
 
-def _has_bpy() -> bool:
+def has_bpy() -> bool:
     """A folder of type stubs is not the module."""
     spec = importlib.util.find_spec("bpy")
     return bool(spec and spec.origin)

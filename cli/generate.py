@@ -5,7 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.motion.clip import Motion
-from ..server.client import Job, clips
+from ..server.client import Job
+from ..server.protocol import clips
 from .outputs import check_output, write_clip
 from .requests import typed_request
 

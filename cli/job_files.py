@@ -1,6 +1,7 @@
 """A job file: a table with a row for each clip."""
 
 import difflib
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -69,7 +70,7 @@ class JobRow:
             each.name: values.pop(each.name) for each in fields(Settings) if each.name in values
         }
         if "backbone" in values:
-            values["backbone"] = self.folder / Path(values["backbone"]).expanduser()
+            values["backbone"] = self.folder / os.path.expanduser(values["backbone"])  # noqa: PTH111
         prompt = self.row.cells.get("prompt", None if "actions" in values else "")
         request = typed_request(prompt and " ".join(prompt.split()), folder=self.folder, **values)
         plan(request)

@@ -51,6 +51,7 @@ def _parse(arguments: Sequence[str]) -> Namespace:
 
     bench = command("bench", "Time the product on this machine.")
     bench.add_argument("--repeats", type=int, default=7, help="(%(default)s)")
+    bench.add_argument("--tables", nargs="+", choices=("goals", "features"), default=["goals"])
     options, spare = parser.parse_known_args(arguments)
     # argparse gives up on an optional word once an option has come before it.
     if len(spare) == 1 and not spare[0].startswith("-") and getattr(options, "prompt", "") is None:

@@ -61,6 +61,8 @@ def read_table(path: Path, needed: Collection[str]) -> tuple[list[str], list[Row
         if path.stat().st_size > _LARGEST_FILE:
             raise TableError(f"{path} is larger than {_LARGEST_FILE // 10**6} MB.")
         text = path.read_text("utf-8-sig")
+        if "\0" in text:
+            raise TableError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".')
         for separator in _SEPARATORS:
             records = _records(text, separator)
             for _, (_, cells) in zip(range(_DEEPEST_HEADER), records, strict=False):

@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..core.errors import CancelledError, SamplerError
-from ..core.motion.clip import Motion
+from ..core.errors import CancelledError, RequestError, SamplerError
 from ..core.prompt.request import Request
 from . import launcher, protocol
-from .address import Address
+from .address import Address, sampler_file
 from .protocol import Message, Outcome
 from .runtime import Runtime
 
@@ -20,14 +19,8 @@ _SECONDS_TO_START = 60
 # A sampler acknowledges at once, so silence means that the port is now another program's.
 _SECONDS_TO_ACKNOWLEDGE = 10
 _SECONDS_BETWEEN_LAUNCHES = 1
-
-
-def clips(outcomes: list[Outcome]) -> list[Motion]:
-    """For callers that want all or nothing."""
-    for outcome in outcomes:
-        if not isinstance(outcome, Motion):
-            raise outcome
-    return [outcome for outcome in outcomes if isinstance(outcome, Motion)]
+# Loopback connects at once, but Windows takes two seconds to refuse.
+_SECONDS_TO_CONNECT = 0.012
 
 
 def stop_sampler(*, wait: bool = False) -> None:
@@ -62,6 +55,13 @@ class Call[Result]:
         self._tried: set[Address] = set()
         self._began = self._launched = self._sent = time.monotonic()
         self._acknowledged = self._cancelled = False
+
+    def send(self) -> None:
+        """Hand it to a sampler that is running, without waiting for the first `poll`."""
+        if self._socket is None and (address := Address.read()):
+            with contextlib.suppress(OSError):
+                self._send(address)
+                self._flush()
 
     def poll(self) -> Result | None:
         if self._cancelled:
@@ -104,9 +104,16 @@ class Call[Result]:
         self._ensure_launched()
 
     def _send(self, address: Address) -> None:
-        self._socket = socket.create_connection((protocol.HOST, address.port), timeout=1)
-        params = self._params | {"token": address.token}
-        self._unsent = memoryview(protocol.to_line(id=1, method=self._method, params=params))
+        line = protocol.to_line(
+            id=1, method=self._method, params=self._params | {"token": address.token}
+        )
+        if len(line) > protocol.LONGEST_REQUEST:
+            raise RequestError(
+                f"The request is over {protocol.LONGEST_REQUEST >> 20} MB. Use a shorter base "
+                "clip, or one with fewer frames a second."
+            )
+        self._socket = socket.create_connection((protocol.HOST, address.port), _SECONDS_TO_CONNECT)
+        self._unsent = memoryview(line)
         self._socket.setblocking(False)
         self._sent = time.monotonic()
 
@@ -124,8 +131,7 @@ class Call[Result]:
 
     def _read(self, connection: socket.socket) -> Result | None:
         try:
-            while self._unsent:
-                self._unsent = self._unsent[connection.send(self._unsent) :]
+            self._flush()
             while chunk := connection.recv(1 << 20):
                 self._received += chunk
                 if b"\n" in chunk and (result := self._take_messages()):
@@ -134,12 +140,20 @@ class Call[Result]:
         except BlockingIOError:
             if self._acknowledged or time.monotonic() - self._sent < _SECONDS_TO_ACKNOWLEDGE:
                 return None
-        except (OSError, ValueError):
+        except (OSError, ValueError, TypeError, KeyError):
             pass
         if self._acknowledged:
-            raise SamplerError(f"The sampler stopped midway. Try again. {launcher.last_words()}")
+            raise SamplerError(
+                "The sampler stopped midway. Try again. If it ran out of memory, ask for a shorter "
+                f"clip or fewer takes. (log: {sampler_file('.log')})"
+            )
         self._close()
         return None
+
+    def _flush(self) -> None:
+        while self._socket and self._unsent:
+            self._unsent = self._unsent[self._socket.send(self._unsent) :]
+            self._sent = time.monotonic()
 
     def _take_messages(self) -> Result | None:
         *lines, self._received = self._received.split(b"\n")

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.errors import ModelError, RequestError
+from ..core.errors import ModelError, RequestError, SamplerError
 from ..core.files import folder_stamp
 from ..core.motion.clip import Motion
 from ..core.prompt.request import Request
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..core.models.bundle import Models
     from ..core.models.clip import ClipEncoder
 
+GENERATING = "Generating"
 _FRAMES_A_BATCH = 3200
 _MODELS_KEPT = 2
 
@@ -60,15 +61,20 @@ class Engine:
             models = self._models(batch[0].backbone, host, report)
             from ..core.sampling.sampler import Sampling
 
-            return [
-                *Sampling(models, batch, progress=lambda done: report("Generating", done)).run()
-            ]
+            return [*Sampling(models, batch, progress=lambda done: report(GENERATING, done)).run()]
         except RequestError as error:
             if len(batch) == 1:
                 return [error]
             return [self.generate([each], host, report)[0] for each in batch]
         except ModelError as error:
             return [error] * len(batch)
+        except (MemoryError, RuntimeError) as error:
+            if not isinstance(error, MemoryError) and "memory" not in str(error):
+                raise
+            raise SamplerError(
+                "The sampler ran out of memory. Close other programs, ask for a shorter clip or "
+                "fewer takes, or set Device to CPU in the preferences."
+            ) from None
 
     def status(self, host: Host, report: Report) -> Message:
         """What `doctor` shows. It makes a small clip, which proves the models and warms them."""

@@ -9,6 +9,7 @@ from ..core.errors import SamplerError
 from .address import home, sampler_file
 
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_LONGEST_LOG = 10**6
 _ROOT = Path(__file__).parents[1]
 _LOAD_THIS_TREE = """
 import importlib.util, runpy, sys
@@ -30,7 +31,10 @@ def launch(python: str) -> subprocess.Popen[bytes]:
     # The host's PYTHONPATH and PYTHONHOME belong to its own version of Python.
     flags = ["-P"] if python == sys.executable else ["-P", "-E"]
     try:
-        with sampler_file(".log").open("wb") as log:
+        # A sampler that is running already is writing there too.
+        with sampler_file(".log").open("ab") as log:
+            if log.tell() > _LONGEST_LOG:
+                log.truncate(0)
             process = subprocess.Popen(
                 [python, *flags, "-c", bootstrap("motion_adapter"), "serve"],
                 stdin=subprocess.DEVNULL,

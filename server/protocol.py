@@ -21,7 +21,8 @@ type Outcome = Motion | errors.MotionAdapterError
 
 HOST = "127.0.0.1"
 LONGEST_REQUEST = 32 * 2**20
-MOST_CLIPS = 64
+MOST_CLIPS, MOST_FRAMES = 64, 100_000
+_MOST_VALUES = 500_000
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -31,6 +32,7 @@ FAILED = -32603
 REFUSED = -32001
 CANCELLED = -32002
 BAD_MODEL = -32003
+BUSY = -32004
 
 _ERRORS: dict[int, type[errors.MotionAdapterError]] = {
     INVALID_PARAMS: errors.RequestError,
@@ -44,13 +46,16 @@ def to_line(**members: object) -> bytes:
 
 
 def from_line(line: bytes) -> Message:
-    """Raises ValueError for anything but a JSON-RPC message."""
+    """Raises ValueError for what is not JSON, and TypeError for JSON that is no message."""
+    # Parsed, a line of empty lists would take twenty times its size.
+    if line.count(b",") + line.count(b"[") > _MOST_VALUES:
+        raise ValueError(f"the message has more than {_MOST_VALUES} values")
     try:
         message = json.loads(line)
     except RecursionError as error:
         raise ValueError("the message is nested too deeply") from error
     if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
-        raise ValueError("not a JSON-RPC 2.0 message")
+        raise TypeError("it is not one JSON-RPC 2.0 message")
     return message
 
 
@@ -104,7 +109,14 @@ def request_from_wire(wire: Message) -> Request:
             "base": base and motion_from_wire(base),
         }
         return Request(**wire | decoded)
-    except (TypeError, ValueError, KeyError, AttributeError, errors.MotionError) as error:
+    except (
+        TypeError,
+        ValueError,
+        KeyError,
+        AttributeError,
+        OverflowError,
+        errors.MotionError,
+    ) as error:
         raise errors.RequestError(f"The request's fields are wrong: {error!r}") from error
 
 
@@ -120,7 +132,21 @@ def requests_from_wire(wires: Any) -> list[Request]:
         raise errors.RequestError("The requests must be a list of objects.")
     if not 0 < len(wires) <= MOST_CLIPS:
         raise errors.RequestError(f"A call takes 1 to {MOST_CLIPS} requests, not {len(wires)}.")
-    return list(map(request_from_wire, accumulate(wires, operator.or_)))
+    requests = list(map(request_from_wire, accumulate(wires, operator.or_)))
+    if sum(request.frames for request in requests) > MOST_FRAMES:
+        raise errors.RequestError(
+            f"The clips of one call may last {MOST_FRAMES // FPS} seconds in all. "
+            "Ask for fewer takes."
+        )
+    return requests
+
+
+def clips(outcomes: list[Outcome]) -> list[Motion]:
+    """For callers that want all or nothing."""
+    for outcome in outcomes:
+        if not isinstance(outcome, Motion):
+            raise outcome
+    return [outcome for outcome in outcomes if isinstance(outcome, Motion)]
 
 
 def outcome_to_wire(outcome: Outcome) -> Message:

@@ -5,23 +5,24 @@ import contextlib
 import logging
 import os
 import secrets
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
-from functools import partial
+from collections.abc import AsyncGenerator
 
 from filelock import FileLock, Timeout
 
-from ..core.errors import CancelledError, MotionAdapterError
-from ..core.prompt.plan import plan
-from ..core.prompt.request import Request
+from ..core.errors import MotionAdapterError
 from . import protocol
 from .address import Address, sampler_file
-from .client import clips
-from .engine import Engine, Host, Report, batches
-from .protocol import Message, Outcome
+from .calls import METHODS, Answering
+from .engine import Engine
+from .protocol import Message
+from .worker import Worker
+
+MOST_CALLS = 256
+_MOST_BYTES_HELD = 8 * protocol.LONGEST_REQUEST
+_BUSY = "The sampler has too many requests waiting. Try again when some are done."
+
+type _Id = str | float
 
 _log = logging.getLogger(__name__)
 
@@ -38,19 +39,17 @@ def serve(idle_seconds: float) -> None:
 
 
 class _Service:
+    """`held` counts the bytes of the messages that are arriving or waiting."""
+
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe()
-        self.engine = Engine()
-        self.worker = ThreadPoolExecutor(1)
+        self.engine, self.worker = Engine(), Worker()
         self.calls: set[asyncio.Task[None]] = set()
-        self.last_used, self.stopping = time.monotonic(), False
+        self.last_used, self.stopping, self.held = time.monotonic(), False, 0
 
     async def run(self, idle_seconds: float) -> None:
         server = await asyncio.start_server(
-            lambda reader, writer: _Connection(self, writer).read(reader),
-            protocol.HOST,
-            port=0,
-            limit=protocol.LONGEST_REQUEST,
+            lambda reader, writer: _Connection(self, writer).read(reader), protocol.HOST, port=0
         )
         port = server.sockets[0].getsockname()[1]
         Address(port, os.getpid(), self.token).publish()
@@ -69,107 +68,101 @@ class _Service:
 class _Connection:
     def __init__(self, service: _Service, writer: asyncio.StreamWriter) -> None:
         self._service, self._writer = service, writer
-        self._cancels: dict[str | int, threading.Event] = {}
+        self._open: dict[_Id, Answering] = {}
 
     async def read(self, reader: asyncio.StreamReader) -> None:
         try:
-            with contextlib.suppress(ConnectionError):
-                while (line := await reader.readline()) and self._accept(protocol.from_line(line)):
-                    await self._writer.drain()
-        except ValueError as error:
-            self._fail(None, protocol.PARSE_ERROR, f"Cannot read the message: {error}")
+            with contextlib.suppress(OSError):
+                async with contextlib.aclosing(self._lines(reader)) as lines:
+                    async for line in lines:
+                        if not self._accept(protocol.from_line(line), len(line)):
+                            break
+                        await self._writer.drain()
+        except (ValueError, TypeError) as error:
+            code = (
+                protocol.INVALID_REQUEST if isinstance(error, TypeError) else protocol.PARSE_ERROR
+            )
+            self._fail(None, code, f"Cannot read the message: {error}.")
         finally:
-            for cancel in self._cancels.values():
-                cancel.set()
+            for answering in self._open.values():
+                answering.cancelled.set()
             self._writer.close()
 
-    def _accept(self, message: Message) -> bool:
+    async def _lines(self, reader: asyncio.StreamReader) -> AsyncGenerator[bytes]:
+        """A stream's own limit is for one connection. This one also holds for all together."""
+        service, unfinished, counted = self._service, bytearray(), 0
+        try:
+            while chunk := await reader.read(1 << 18):
+                unfinished += chunk
+                if b"\n" in chunk:
+                    *lines, unfinished = unfinished.split(b"\n")
+                    for line in filter(bytearray.strip, lines):
+                        yield bytes(line)
+                service.held, counted = service.held - counted + len(unfinished), len(unfinished)
+                if counted > protocol.LONGEST_REQUEST:
+                    raise ValueError(f"it is longer than {protocol.LONGEST_REQUEST >> 20} MB")
+                if counted and service.held > _MOST_BYTES_HELD:
+                    self._fail(None, protocol.BUSY, _BUSY)
+                    return
+        finally:
+            service.held -= counted
+
+    def _accept(self, message: Message, size: int) -> bool:
         """Act on a message. False ends the connection."""
         call, method, params = message.get("id"), message.get("method"), message.get("params")
-        params = params if isinstance(params, dict) else {}
-        token = ascii(params.pop("token", None))
-        if not secrets.compare_digest(token, ascii(self._service.token)):
+        service, params = self._service, params if isinstance(params, dict) else {}
+        if isinstance(call, bool) or not isinstance(call, str | int | float | None):
+            raise TypeError("an id must be a string or a number")
+        if not secrets.compare_digest(ascii(params.pop("token", None)), ascii(service.token)):
             self._fail(call, protocol.REFUSED, "The token is missing or wrong.")
             return False
-        self._service.last_used = time.monotonic()
-        if method == "stop":
-            self._service.stopping = True
-        elif method == "cancel":
-            for target, cancel in self._cancels.items():
+        service.last_used = time.monotonic()
+        if method in ("cancel", "stop"):
+            service.stopping |= method == "stop"
+            for target, answering in self._open.items():
                 if target == params.get("id"):
-                    cancel.set()
+                    answering.cancelled.set()
             if call is not None:
                 self._send(id=call, result=None)
         elif call is None:
             pass  # A notification gets no reply, so its work would be for nothing.
-        elif not isinstance(call, str | int) or call in self._cancels:
-            self._fail(None, protocol.INVALID_REQUEST, "An id must be an unused string or integer.")
-        elif method in ("plan", "generate", "generate_many", "status"):
-            self._cancels[call] = threading.Event()
-            task = asyncio.create_task(self._answer(call, method, params))
-            self._service.calls.add(task)
-            task.add_done_callback(self._service.calls.discard)
-        else:
+        elif call in self._open:
+            self._fail(None, protocol.INVALID_REQUEST, f"The id {call!r} is in use.")
+        elif method not in METHODS:
             self._fail(call, protocol.NO_SUCH_METHOD, f"There is no method {method!r}.")
+        elif len(service.calls) >= MOST_CALLS or service.held > _MOST_BYTES_HELD:
+            self._fail(call, protocol.BUSY, _BUSY)
+        else:
+            self._begin(call, method, params, size)
         return True
 
-    async def _answer(self, call: str | int, method: str, params: Message) -> None:
+    def _begin(self, call: _Id, method: str, params: Message, size: int) -> None:
+        def tell(stage: str, share: float) -> None:
+            self._send(method="progress", params={"id": call, "stage": stage, "share": share})
+
+        service = self._service
+        self._open[call] = Answering(service.engine, service.worker, tell)
+        service.held += size
+        service.calls.add(task := asyncio.create_task(self._answer(call, method, params, size)))
+        task.add_done_callback(service.calls.discard)
+
+    async def _answer(self, call: _Id, method: str, params: Message, size: int) -> None:
         try:
-            self._send(id=call, result=await self._result(call, method, params))
+            self._send(id=call, result=await self._open[call].result(method, params))
         except MotionAdapterError as error:
             self._send(id=call, error=protocol.error_to_wire(error))
         except Exception as error:
             _log.exception("A request failed.")
-            self._fail(call, protocol.FAILED, f"The sampler failed: {error!r}")
+            log = sampler_file(".log")
+            self._fail(call, protocol.FAILED, f"The sampler failed: {error!r} (log: {log})")
         finally:
-            del self._cancels[call]
+            del self._open[call]
+            self._service.held -= size
             self._service.last_used = time.monotonic()
-
-    async def _result(self, call: str | int, method: str, params: Message) -> object:
-        given = (params.pop(name, getattr(Host, name)) for name in ("device", "models", "download"))
-        device, models, download = given
-        host = Host(str(device), str(models), bool(download))
-        if method == "status":
-            return await self._work(call, partial(self._service.engine.status, host))
-        if method == "generate_many":
-            requests = protocol.requests_from_wire(params.get("requests"))
-            return list(map(protocol.outcome_to_wire, await self._generate(call, requests, host)))
-        actions = plan(request := protocol.request_from_wire(params))
-        if method == "plan":
-            return list(map(asdict, actions))
-        return protocol.motion_to_wire(*clips(await self._generate(call, [request], host)))
-
-    async def _generate(
-        self, call: str | int, requests: list[Request], host: Host
-    ) -> list[Outcome]:
-        """Each batch queues by itself, so that other clients get their turn in between."""
-        outcomes: dict[int, Outcome] = {}
-        for batch in batches(requests):
-            work = partial(self._service.engine.generate, [requests[n] for n in batch], host)
-            made = await self._work(
-                call, work, len(outcomes) / len(requests), len(batch) / len(requests)
-            )
-            outcomes |= zip(batch, made, strict=True)
-        return [outcomes[number] for number in range(len(requests))]
-
-    async def _work[Result](
-        self, call: str | int, work: Callable[[Report], Result], done: float = 0, share: float = 1
-    ) -> Result:
-        """Run in the one worker thread, as this `share` of the call."""
-        loop, cancel = asyncio.get_running_loop(), self._cancels[call]
-
-        def report(stage: str, part: float) -> None:
-            if cancel.is_set():
-                raise CancelledError("The request was cancelled.")
-            params = {"id": call, "stage": stage, "share": done + part * share}
-            loop.call_soon_threadsafe(lambda: self._send(method="progress", params=params))
-
-        report("Waiting for the sampler", 0)
-        return await loop.run_in_executor(self._service.worker, work, report)
 
     def _fail(self, call: object, code: int, text: str) -> None:
         self._send(id=call, error={"code": code, "message": text})
 
-    def _send(self, **fields: object) -> None:
+    def _send(self, **members: object) -> None:
         if not self._writer.is_closing():
-            self._writer.write(protocol.to_line(**fields))
+            self._writer.write(protocol.to_line(**members))

@@ -10,6 +10,7 @@ from ..motion import features
 from ..motion.clip import Motion
 from ..motion.planting import with_true_lengths
 from ..motion.skeleton import ARMS, Floats, Part, with_trunk
+from ..prompt.splitter import caption
 from ..sampling.sampler import Sampling
 from ..sampling.tracks import Track
 from ..training.batches import Clip, splice
@@ -40,6 +41,8 @@ class AsPublished(Sampling):
 
     @torch.inference_mode()
     def run(self) -> list[Motion]:
+        sentences = (caption(str(request.prompt)) for request in self.requests)
+        self.wholes = [replace(t, caption=c) for t, c in zip(self.wholes, sentences, strict=True)]
         denoiser = self.stage([*self.wholes, *self.solos])
         # By clip, a layout has the whole prompt's strip and then each action's.
         shape, width = (len(self.wholes), 3, -1), self.canvas.width

@@ -65,8 +65,7 @@ def pose_distance(one: Floats, other: Floats) -> float:
 
 def sample(models: Models, requests: Sequence[Request]) -> list[Floats]:
     # In one go, because a caching encoder writes its file whenever it meets a new text.
-    texts = [action.text for request in requests for action in plan(request)]
-    captions = [caption(text) for text in (*texts, *(str(each.prompt) for each in requests))]
+    captions = [caption(action.text) for request in requests for action in plan(request)]
     models.encoder(captions)
     models.encoder(captions, models.backbone.reading)
     batches = batched(requests, 22, strict=False)

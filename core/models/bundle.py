@@ -2,17 +2,19 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import torch
+from torch import Tensor
 
 from .adapter import Adapter
 from .backbones.folders import find_backbone, load_backbone
 from .backbones.interface import Backbone
 from .repertoire import Repertoire
 from .store import ADAPTER_FILE, BUNDLED, REPERTOIRE_FILE, load_network
-from .text import TextEncoder
+from .text import TextBatch, TextEncoder
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,12 @@ class Models:
     repertoire: Repertoire | None
     device: torch.device
     name: str
+
+    @cached_property
+    def plain_condition(self) -> Tensor:
+        """For a body that does nothing in particular."""
+        text = self.encoder(["a person moves"], self.backbone.reading)
+        return self.backbone.condition(TextBatch.of(text, self.device))[0]
 
     @classmethod
     def load(cls, encoder: TextEncoder, device: torch.device, folder: Path = BUNDLED) -> Self:

@@ -21,8 +21,10 @@ def fetched(folder: str = "") -> str:
         return downloaded(folder) or hf_hub_download(_REPOSITORY, _FILE, cache_dir=folder or None)
     # The client lets its HTTP library's errors through when a download is cut.
     except Exception as error:
+        cause = str(error).partition("\n")[0]
         raise ModelError(
-            f"CLIP (578 MB, needed once) could not be fetched from huggingface.co: {error}"
+            "CLIP (578 MB, needed once) could not be fetched from huggingface.co. Check the "
+            f"connection and the free space, and try again. ({cause})"
         ) from error
 
 

@@ -17,12 +17,16 @@ BACKBONE_FILE = "backbone.safetensors"
 ADAPTER_FILE = "adapter.safetensors"
 REPERTOIRE_FILE = "repertoire.safetensors"
 _FORMAT = "1"
+_CURE = "Restore it from a copy, or install the add-on again."
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], details: object) -> None:
     """Write whole or not at all. `details` is any JSON value."""
     with replacing(path) as partial:
-        save_file(tensors, partial, {"format": _FORMAT, "details": json.dumps(details)})
+        try:
+            save_file(tensors, partial, {"format": _FORMAT, "details": json.dumps(details)})
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict]:
@@ -33,8 +37,8 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict]:
                 raise ModelError(f"{path} is not in a format that this Motion Adapter reads.")
             names = file.keys()
             return {name: file.get_tensor(name) for name in names}, json.loads(metadata["details"])
-    except (OSError, SafetensorError) as error:
-        raise ModelError(f"{path} is missing or damaged: {error}") from error
+    except (OSError, SafetensorError, ValueError, KeyError) as error:
+        raise ModelError(f"{path} is missing or damaged: {error}. {_CURE}") from error
 
 
 def save_network(network: nn.Module, path: Path) -> None:
@@ -46,6 +50,8 @@ def load_network[Network: nn.Module](
     build: Callable[..., Network], path: Path, device: torch.device
 ) -> Network:
     weights, config = read_tensors(path)
+    if not all(each.isfinite().all() for each in weights.values()):
+        raise ModelError(f"{path} is damaged: some weights are not numbers. {_CURE}")
     try:
         network = build(**config)
         network.load_state_dict(weights)

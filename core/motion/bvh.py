@@ -9,7 +9,7 @@ from .clip import Motion
 from .orientations import orientations
 from .rotations import continuous_eulers, rotate
 from .signals import length, unit
-from .skeleton import INDEX, JOINT_NAMES, PARENTS, REST
+from .skeleton import INDEX, JOINT_COUNT, JOINT_NAMES, PARENTS, REST
 
 _END_SITES = {
     "head": (0, 0.17, 0),
@@ -23,21 +23,24 @@ _RIGID_WITHIN = 1e-4
 
 def to_bvh(motion: Motion) -> str:
     """Joints that rotations alone cannot place, such as the collars, get position channels too."""
-    turns = list(orientations(motion.points, motion.fps).values())
+    turns = np.stack(list(orientations(motion.points, motion.fps).values()), axis=1)
+    parents = list(PARENTS[1:JOINT_COUNT])
+    positions, unturn = motion.joints.astype(float), turns[:, parents].mT
+    positions[:, 1:] = rotate(unturn, positions[:, 1:] - positions[:, parents])
+    turns[:, 1:] = unturn @ turns[:, 1:]
+    angles = np.degrees(continuous_eulers(turns, "YXZ")[..., [2, 0, 1]])
+    offsets = np.zeros((JOINT_COUNT, 3))
+    offsets[1:] = (
+        unit(REST[1:JOINT_COUNT] - REST[parents]) * length(positions[:, 1:]).mean(0)[:, None]
+    )
+    strays = length(positions - offsets).max(axis=0) > _RIGID_WITHIN
     columns = []
 
     def joint(index: int) -> Iterator[str]:
-        parent, name = PARENTS[index], JOINT_NAMES[index]
-        if parent < 0:
-            positions, turn, offset = motion.joints[:, index], turns[index], np.zeros(3)
-        else:
-            positions = rotate(turns[parent].mT, motion.joints[:, index] - motion.joints[:, parent])
-            turn = turns[parent].mT @ turns[index]
-            offset = unit(REST[index] - REST[parent]) * length(positions).mean()
-        moves = parent < 0 or length(positions - offset).max() > _RIGID_WITHIN
-        if moves:
-            columns.append(positions)
-        columns.append(np.degrees(continuous_eulers(turn, "YXZ")[:, [2, 0, 1]]))
+        parent, name, offset = PARENTS[index], JOINT_NAMES[index], offsets[index]
+        if moves := parent < 0 or strays[index]:
+            columns.append(positions[:, index])
+        columns.append(angles[:, index])
         yield f"{'ROOT' if parent < 0 else 'JOINT'} {name}"
         yield "{"
         yield "\tOFFSET {:.6f} {:.6f} {:.6f}".format(*offset)

@@ -1,11 +1,9 @@
 """Saving and loading clips. Nothing is unpickled."""
 
 import json
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from .clip import Action, Motion
 from .skeleton import FPS, JOINT_COUNT
 
 _NPZ_VERSION = 1
+_LARGEST_CLIP = 200_000_000
 
 
 def save(motion: Motion, path: Path) -> None:
@@ -52,13 +51,17 @@ def load(path: Path) -> Motion:
     try:
         with path.open("rb") as file:
             stored = np.load(file, allow_pickle=False)
+            packed = [] if isinstance(stored, np.ndarray) else stored.zip.infolist()
+            if sum(member.file_size for member in packed) > _LARGEST_CLIP:
+                raise MotionError(f"It holds more than {_LARGEST_CLIP // 10**6} MB.")
             arrays = {"joints": stored} if isinstance(stored, np.ndarray) else stored
             return _from_arrays(arrays)
     except OSError as error:
         raise MotionError(f"Cannot read {path}: {error.strerror or error}.") from error
     except MotionError as error:
         raise MotionError(f"{path}: {error}") from error
-    except (ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+    # A damaged header or archive fails in any of NumPy's and zipfile's many ways.
+    except Exception as error:
         if "pickle" in str(error):
             raise MotionError(
                 f"{path} is no plain NumPy array. If it is pickled, as MDM's results.npy is, "

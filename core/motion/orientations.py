@@ -4,9 +4,22 @@ Positions leave a limb's roll open. Here an elbow or knee is a hinge, which fixe
 segments; the markers give the head's turn and the hand's twist.
 """
 
+from functools import cache
+
 import numpy as np
 
-from .rotations import X_AXIS, Y_AXIS, Z_AXIS, about, frame, reject, rotate, signed_angle, swing
+from .rotations import (
+    X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
+    about,
+    cross,
+    frame,
+    reject,
+    rotate,
+    signed_angle,
+    swing,
+)
 from .signals import length, smooth, unit
 from .skeleton import FPS, INDEX, JOINT_COUNT, JOINT_NAMES, REST, SIDES, Floats
 
@@ -27,6 +40,11 @@ def orientations(points: Floats, fps: float = FPS) -> dict[str, Floats]:
     return {name: body.turns[name] for name in JOINT_NAMES}
 
 
+@cache
+def _unrest(joint: str, child: str, axis: tuple[float, ...]) -> Floats:
+    return frame(REST[INDEX[child]] - REST[INDEX[joint]], np.array(axis)).T
+
+
 class _Body:
     def __init__(self, points: Floats, fps: float) -> None:
         self.points, self.fps = points, fps
@@ -38,8 +56,8 @@ class _Body:
 
     def aim(self, joint: str, child: str, axis: Floats, rest_axis: Floats = X_AXIS) -> None:
         """Point a segment at its child, rolled so that `rest_axis` lies towards `axis`."""
-        rest = frame(REST[INDEX[child]] - REST[INDEX[joint]], rest_axis)
-        self.turns[joint] = frame(self.towards(joint, child), axis) @ rest.T
+        unrest = _unrest(joint, child, tuple(rest_axis))
+        self.turns[joint] = frame(self.towards(joint, child), axis) @ unrest
 
     def trunk(self) -> None:
         hips = self.towards("right_hip", "left_hip")
@@ -83,10 +101,10 @@ class _Body:
         hip, knee, ankle, toe = (f"{side}_{j}" for j in ("hip", "knee", "ankle", "foot"))
         pelvis, foot = self.turns["pelvis"], self.towards(ankle, toe)
         unrolled = (swing(-pelvis[..., 1], self.towards(hip, knee)) @ pelvis)[..., 0]
-        under_foot = np.cross(foot, self.towards(knee, ankle))
+        under_foot = cross(foot, self.towards(knee, ankle))
         hinge = self.limb(hip, knee, ankle, unit(0.5 * unrolled + under_foot), KNEE_HINGE)
         # A foot near the floor lies level from side to side, however the shin leans.
-        level = np.cross(Y_AXIS, foot)
+        level = cross(Y_AXIS, foot)
         grounded = (1 - (self.points[:, INDEX[toe], 1] - 0.04) / 0.1).clip(0, 1)
         trust = 6 * grounded * np.vecdot(level, hinge).clip(0, 1)
         self.aim(ankle, toe, hinge + trust[:, None] * level)
@@ -97,7 +115,7 @@ class _Body:
     ) -> Floats:
         """Turn both segments about one hinge. A straight limb keeps the roll that it had nearby."""
         upper = self.towards(root, middle)
-        bend = np.cross(upper, self.towards(middle, end))
+        bend = cross(upper, self.towards(middle, end))
         unrolled = unit(reject(unrolled, upper))
         roll = signed_angle(unrolled, bend, upper)
         # A slight bend the wrong way is a locked joint or noise, not a limb rolled half round.

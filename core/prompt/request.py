@@ -1,5 +1,7 @@
 """What a user asks for. Every interface builds this one type, and its limits are checked here."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
@@ -136,6 +138,8 @@ def _text(text: Any) -> str:
         raise RequestError(f"An action must be text, not {type(text).__name__}.")
     if len(text) > LONGEST_PROMPT:
         raise RequestError(f"The prompt is longer than {LONGEST_PROMPT} characters.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise RequestError("The prompt holds bytes that are not text.")
     if not any(map(str.isalpha, text)):
         raise RequestError('The prompt is empty. Describe an action, like "waves while walking".')
     return text
@@ -195,7 +199,8 @@ def _folder(folder: Any) -> str | None:
     """In full, because the sampler process has a working folder of its own."""
     if folder is not None and (not isinstance(folder, str | PathLike) or "\0" in str(folder)):
         raise RequestError(f"The backbone must be a folder's path, not {folder!r}.")
-    return str(Path(folder).expanduser().absolute()) if folder else None
+    # pathlib's own raises an error for an unknown user.
+    return str(Path(os.path.expanduser(folder)).absolute()) if folder else None  # noqa: PTH111
 
 
 def _whole(name: str, value: Any, low: int, high: int) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import MotionError
 from ..motion.rotations import axis_and_angle, continuous_eulers, continuous_quaternions
 from ..motion.signals import length
 from ..motion.skeleton import Floats
@@ -12,6 +13,7 @@ from .pose_space import pure_rotation
 
 # Errors add up along a chain, and a foot that strays by a millimetre a frame is seen to slide.
 _RADIANS, _BEARING_RADIANS = np.radians(0.15), np.radians(0.015)
+_LARGEST_KEY = 1e15
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ def channels(
 
     `present` is the 4x4 basis before keying, and `size` about a leg's length in the owner's units.
     """
+    if not abs(bases).max() < _LARGEST_KEY:
+        raise MotionError("The clip gives this rig values that are not finite. Check both.")
     radians = _BEARING_RADIANS if bearing else _RADIANS
     location = bases[:, :3, 3]
     if max(abs(location).max(), abs(present[:3, 3]).max()) > 1e-5 * size:

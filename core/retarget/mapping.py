@@ -16,6 +16,7 @@ from .rig import JointMap, Rig
 
 _NEEDED = ("pelvis", "left_hip", "right_hip", "left_shoulder", "right_shoulder")
 _MOST_LINKS = 10
+_MAPS_KEPT = 8
 _NAME_WEIGHT = 0.45
 
 type _Limb = dict[str, int]
@@ -41,6 +42,21 @@ def map_joints(rig: Rig, corrections: dict[str, str | None]) -> JointMap:
     if missing := [joint for joint in _NEEDED if joint not in joints]:
         raise RigError(f'The bone map of "{rig.name}" has no bone for {", ".join(missing)}.')
     return {joint: joints[joint] for joint in JOINT_NAMES if joint in joints}
+
+
+_remembered: dict[object, JointMap] = {}
+
+
+def remembered_map(rig: Rig, corrections: dict[str, str | None]) -> JointMap:
+    """As `map_joints`, which a request needs before it is sent and again when it is back."""
+    shape = (each.tobytes() for each in (rig.rest, rig.lengths, rig.world))
+    flags = rig.helpers, rig.connected, rig.constraint_targets, rig.is_rigify
+    key = rig.names, rig.parents, *shape, *flags, *rig.reaches_for.items(), *corrections.items()
+    if key not in _remembered:
+        if len(_remembered) > _MAPS_KEPT:
+            _remembered.clear()
+        _remembered[key] = map_joints(rig, corrections)
+    return dict(_remembered[key])
 
 
 class _Search:

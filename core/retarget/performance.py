@@ -17,7 +17,7 @@ from .figure import Figure
 from .hands import hand_shapes
 from .layering import Underlay
 from .legs import pose_legs
-from .mapping import map_joints
+from .mapping import remembered_map
 from .pose_space import PoseSpace
 from .posing import pose_arm, pose_trunk
 from .rig import Rig
@@ -49,7 +49,7 @@ class Performance:
 
 def body_of(rig: Rig, corrections: dict[str, str | None]) -> Body:
     skeleton = skeleton_of(rig)
-    return Body(skeleton, map_joints(skeleton, corrections))
+    return Body(skeleton, remembered_map(skeleton, corrections))
 
 
 def perform(

@@ -12,11 +12,11 @@ class Captions:
     def __init__(self, models: Models) -> None:
         self._models = models
         self._words: dict[str, Tensor] = {}
-        self._conditions: dict[str, Tensor] = {}
+        self._conditions = {"": models.plain_condition}
 
     def read(self, tracks: list[Track]) -> None:
         """In one go, which is quicker than one by one."""
-        if not (new := sorted({track.caption for track in tracks} - self._words.keys())):
+        if not (new := sorted({track.caption for track in tracks} - self._conditions.keys())):
             return
         encoder, backbone = self._models.encoder, self._models.backbone
         words = encoder(new)

@@ -44,7 +44,7 @@ def finish(values: Floats, request: Request, direction: Direction | None) -> Flo
 
 def _stepping_to_a_pose(values: Floats, course: Course, frames: list[int]) -> Flags:
     """[frames, 4] soles that a pose draws away from where they stood. Let go, they take a step."""
-    near = abs(np.arange(len(values))[:, None] - frames).min(axis=1) <= _POSE_REACH + 2
+    near = falloff(np.isin(np.arange(len(values)), frames), _POSE_REACH + 3)[1].sum(axis=0) > 0
     points = features.placed(features.local_points(values), course.heading, course.spots)
     return near[:, None] & (length(velocity(points[:, SOLES, ::2])) > _STEPPING)
 

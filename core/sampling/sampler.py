@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..errors import ModelError
 from ..models.adapter import NODE_PARTS
 from ..models.backbones.noise import Step
 from ..models.bundle import Models
+from ..models.device import mixed_precision
 from ..motion import features
 from ..motion.clip import Action, Motion
 from ..motion.signals import smooth
@@ -37,7 +39,7 @@ type Progress = Callable[[float], None]
 
 _ADAPTER_FRAMES = 64
 _ROUGH_FRAMES = 100
-_ANY_MOTION = "a person moves"
+_ABSURD = 1e9
 
 
 @dataclass
@@ -60,14 +62,7 @@ class Sampling:
             for number, action in enumerate(actions)
         ]
         self.wholes = [
-            Track(
-                clip,
-                (),
-                caption(r.prompt) if isinstance(r.prompt, str) else _ANY_MOTION,
-                0,
-                r.frames,
-            )
-            for clip, r in enumerate(self.requests)
+            Track(clip, (), "", 0, each.frames) for clip, each in enumerate(self.requests)
         ]
         self.directions: dict[int, Direction] = {}
         self._done = 0.0
@@ -76,7 +71,7 @@ class Sampling:
     def run(self) -> list[Motion]:
         """Each action is denoised by itself; the adapter says which parts to take from it."""
         finding, applying, knitting = self.recipe.phases(self.steps)
-        self.captions.read(self.solos + self.wholes)
+        self.captions.read(self.solos)
 
         rough = self.stage([self._sketch(track) for track in self.solos])
         x, clean = rough.run(rough.layout.spread(self.canvas.noise), finding)
@@ -93,7 +88,7 @@ class Sampling:
         return self.finish(clips, tracks)
 
     def knit(self, clips: list[Floats], x: Tensor, tracks: list[Track], steps: list[Step]) -> None:
-        """The last steps run on the joined body. They would blunt the arms' quick gestures."""
+        """The last steps run on the joined body, uncaptioned. They would blunt quick gestures."""
         counts = np.bincount([track.clip for track in tracks])
         if not steps or not (wholes := [each for each in self.wholes if counts[each.clip] > 1]):
             return
@@ -132,7 +127,8 @@ class Sampling:
     def claims(self, sketches: list[Floats], tracks: list[Track]) -> list[Track]:
         """Each track with the limbs that attend to its text in the adapter's third module."""
         text = self.captions.words(tracks)
-        shares = self.models.adapter.attention(self.joints(sketches), text).sum(dim=-1)
+        with mixed_precision(self.models.device):
+            shares = self.models.adapter.attention(self.joints(sketches), text).sum(dim=-1)
         by_part = {
             part: shares[:, [node is part for node in NODE_PARTS]].mean(dim=1).tolist()
             for part in NODE_PARTS
@@ -200,7 +196,13 @@ class Sampling:
         return tuple(dict.fromkeys(filter(None, notes)))
 
     def _unscaled(self, rows: Tensor) -> Floats:
-        return self.backbone.space.to_native(self.backbone.scale.undo(rows).cpu().numpy())
+        values = self.backbone.scale.undo(rows).cpu().numpy()
+        if not abs(values).max() < _ABSURD:
+            raise ModelError(
+                "The backbone gives numbers that are no motion, so its weights or CLIP's are "
+                "damaged. Install or download them again."
+            )
+        return self.backbone.space.to_native(values)
 
     def _report(self, step: Step) -> None:
         self._done = max(self._done, self.steps.index(step) / len(self.steps))

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from blender_scenes import curves
 
 from motion_adapter.blender_addon import api
 from motion_adapter.cli.parser import main
+from motion_adapter.server.address import Address, sampler_file
 
 ROOT = Path(__file__).parents[2]
 MODULE = "bl_ext.tested.motion_adapter"
@@ -268,3 +270,76 @@ def test_every_field_and_button_has_a_tooltip():
     ]
     bare = {each.identifier for each in shown if not each.description}
     assert bare <= {"name", "version", "bl_idname", "rna_type"}
+
+
+def load_another_file(rig):
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def enter_edit_mode(rig):
+    bpy.ops.object.mode_set(mode="EDIT")
+
+
+def disable(rig):
+    addon_utils.disable(MODULE)
+    addon_utils.enable(MODULE)
+
+
+def kill_the_sampler(rig):
+    os.kill(Address.read().pid, signal.SIGKILL)
+
+
+def rename(rig):
+    rig.name = 'A "new" name'
+
+
+def undo(rig):
+    bpy.ops.ed.undo()
+
+
+def enter_pose_mode(rig):
+    bpy.ops.object.mode_set(mode="POSE")
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "actions", "message"),
+    [
+        (load_another_file, 0, ""),
+        (disable, 0, ""),
+        (enter_edit_mode, 0, "Leave it first"),
+        (kill_the_sampler, 0, "Try again"),
+        (rename, 1, ""),
+        (undo, 1, ""),
+        (enter_pose_mode, 1, ""),
+    ],
+)
+def test_whatever_happens_meanwhile_the_scene_is_untouched_or_whole(
+    rig, settings, scene, generation, meanwhile, actions, message
+):
+    settings.steps = 60
+    for _ in range(2):
+        bpy.ops.ed.undo_push(message="Before")
+    generation.begin(scene)
+    while generation.state.pending.job.stage != "Generating":
+        time.sleep(generation.poll())
+    meanwhile(rig)
+    run_timer(generation)
+    assert len(bpy.data.actions) == actions == sum(bool(o.animation_data) for o in bpy.data.objects)
+    assert message in generation.state.error if message else not generation.state.error
+    if bpy.context.object:
+        bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.context.scene.motion_adapter.prompt = "jumps"
+    assert bpy.ops.motion_adapter.generate() == {"FINISHED"}
+
+
+def test_opening_a_file_starts_nothing_that_it_names(
+    settings, tmp_path, no_sampler_yet, generation
+):
+    settings.backbone = str(tmp_path)
+    bpy.context.window_manager.motion_adapter_live = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "theirs.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "theirs.blend"))
+    live = importlib.import_module(f"{MODULE}.blender_addon.live")
+    assert not bpy.context.window_manager.motion_adapter_live
+    assert not any(map(bpy.app.timers.is_registered, (live.look, generation.poll)))
+    assert not sampler_file(".log").exists()

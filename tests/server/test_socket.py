@@ -98,7 +98,9 @@ def test_a_request_without_the_token_is_refused(wire, token):
 def test_what_is_not_json_rpc_is_hung_up_on(wire, line):
     wire.write(line)
     wire.flush()
-    assert until_reply(wire)[-1]["error"]["code"] == protocol.PARSE_ERROR
+    assert until_reply(wire)[-1]["error"]["code"] == (
+        protocol.INVALID_REQUEST if line == b"[1]\n" else protocol.PARSE_ERROR
+    )
     assert wire.readline() == b""
 
 

@@ -22,8 +22,8 @@ _REACH = 40
 _HEAD_WIDTH = 64
 _TEXT_QUERIES = 4
 _QUERIES_AT_ONCE = 128
-_STEPS, _SHIFT = 8, 1.9
-_GUIDANCE, _GUIDED_ABOVE = 2.5, 0.7
+_STEPS, _BEND = 6, 1.47
+_GUIDANCE, _GUIDED_ABOVE = 3.5, 0.75
 
 type _Band = tuple[slice, slice, Tensor]
 """Some queries, the keys within their reach, and the bias that hides the rest. Cost is linear."""
@@ -50,7 +50,7 @@ class Flow(Backbone):
             nn.init.zeros_(layer.bias)
 
     def schedule(self, steps: int | None) -> list[Step]:
-        return straight_steps(steps or _STEPS, _SHIFT, _GUIDANCE, _GUIDED_ABOVE)
+        return straight_steps(steps or _STEPS, _BEND, _GUIDANCE, _GUIDED_ABOVE)
 
     def condition(self, text: TextBatch) -> Tensor:
         return self.text(text)

@@ -29,12 +29,14 @@ class Step:
         return self.of_clean * clean + self.of_sample * sample + self.of_noise * noise
 
 
-def straight_steps(count: int, shift: float, guidance: float, guided_above: float) -> list[Step]:
-    """Euler steps on the straight path from noise. Most are early, where the action is decided."""
-    even = (1 - step / count for step in range(count + 1))
+def straight_steps(count: int, bend: float, guidance: float, guided_above: float) -> list[Step]:
+    """Euler steps on the straight path from noise. Most are early, where the action is decided.
+
+    Pure noise is not guided: that costs a pass, and only exaggerates the action's mean pose.
+    """
     return [
-        Step(t, t, guidance if t > guided_above else 1, 1 - after / t, after / t)
-        for t, after in pairwise(shift * t / (1 + (shift - 1) * t) for t in even)
+        Step(t, t, guidance if guided_above < t < 1 else 1, 1 - after / t, after / t)
+        for t, after in pairwise(1 - (step / count) ** bend for step in range(count + 1))
     ]
 
 

@@ -1,5 +1,6 @@
 """What MDM and MotionDiffuse share: their layers, and the way that their files are read."""
 
+import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -85,8 +86,9 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
 
 
 def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
+    torch.save(content, stored := io.BytesIO())
     with replacing(path) as partial:
-        torch.save(content, partial)
+        partial.write_bytes(stored.getbuffer())
 
 
 def described[Network](path: Path, build: Callable[[str], Network]) -> Network:

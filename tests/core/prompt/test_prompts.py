@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sentences import HELD_OUT, WORKED, is_right
 
-from motion_adapter import MotionAdapterError
+from motion_adapter import Action, MotionAdapterError
 from motion_adapter.core.prompt.plan import plan
 from motion_adapter.core.prompt.request import Request
 from motion_adapter.core.prompt.sides import swap_sides
@@ -64,7 +64,7 @@ def test_sides_swap():
         *(({"seconds": bad}, "length") for bad in (0, -1, 1e9, float("nan"), "5", True)),
         *(({"seed": bad}, "seed") for bad in (-1, 1.5, 2**40)),
         ({"prompt": "runs for 9 seconds then jumps"}, "at least 9.5 seconds"),
-        ({"prompt": " then ".join(["jump"] * 13), "seconds": 60}, "13 actions"),
+        ({"prompt": [Action("jumps", 0, 1)] * 13}, "13 actions"),
     ],
 )
 def test_impossible_requests_name_the_cause(fields, cause):

@@ -143,7 +143,7 @@ def test_a_clip_is_extended_along_a_path(make, walk):
     clip = make("runs", 9, base=walk, path=path[1:])
     assert moved(clip.joints[:100], walk.joints, Part) < 1e-4
     assert distance_from_path(clip.joints[99:], path) < 0.1
-    assert jolts(clip.joints[90:110]).max() < 1.5
+    assert jolts(clip.joints[90:110]).max() < 1.3 * jolts(clip.joints[110:]).max()
 
 
 def test_a_layer_over_a_loop_loops(make):
