@@ -1,18 +1,16 @@
-"""Text to compound character animation. Importing this loads neither torch nor bpy."""
+"""Text to compound character animation. Importing this loads neither torch, bpy nor NumPy."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import MotionAdapterError
-from .core.motion.clip import Action, Motion
-from .core.prompt.request import Request
 from .core.version import VERSION as __version__
-from .server.client import Job
-from .server.protocol import clips
 
 if TYPE_CHECKING:
     from .cli.batching import Report
+    from .core.motion.clip import Action, Motion
 
 __all__ = [
     "Action",
@@ -25,9 +23,16 @@ __all__ = [
 ]
 
 
+def __getattr__(name: str) -> Any:
+    """These need NumPy, which Blender should not have to load at every start."""
+    if name not in ("Action", "Motion"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".core.motion.clip", __name__), name)
+
+
 def generate(
-    prompt: str | Sequence[Action], seconds: float | None = None, seed: int = 0, **options: Any
-) -> Motion:
+    prompt: "str | Sequence[Action]", seconds: float | None = None, seed: int = 0, **options: Any
+) -> "Motion":
     """Make a clip of a sentence or a timeline, starting the sampler process unless it is running.
 
     The `options` are `compose`, `backbone`, `steps`, `loop`, `path`, `poses` and `base`.
@@ -37,12 +42,16 @@ def generate(
 
 def generate_takes(
     count: int,
-    prompt: str | Sequence[Action],
+    prompt: "str | Sequence[Action]",
     seconds: float | None = None,
     seed: int = 0,
     **options: Any,
-) -> list[Motion]:
+) -> "list[Motion]":
     """Variations in one batch: `generate` with this seed and those after it."""
+    from .core.prompt.request import Request
+    from .server.client import Job
+    from .server.protocol import clips
+
     return clips(Job(Request(prompt, seconds, seed, **options).takes(count)).wait())
 
 

@@ -21,6 +21,6 @@ def sampler(session: nox.Session) -> None:
 def blender(session: nox.Session, bpy: str) -> None:
     """On Blender's Python, without torch, against the sampler in the project's environment."""
     session.chdir("..")
-    session.install(bpy, "pytest")
+    session.install(bpy, "pillow", "pytest", "tqdm")
     session.install("--no-deps", "--editable", ".")
     session.run("pytest", *session.posargs, env={"MOTION_ADAPTER_PYTHON": sys.executable})

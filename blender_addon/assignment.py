@@ -1,5 +1,6 @@
 """Giving an armature a new action: wholly, or not at all."""
 
+import re
 from contextlib import ExitStack
 from typing import Any
 
@@ -72,6 +73,12 @@ def hold(armature: Object, undoing: ExitStack) -> None:
     if animation.action:
         undoing.callback(setattr, animation, "action_slot", animation.action_slot)
     undoing.callback(setattr, animation, "action", animation.action)
+
+
+def drop_number(action: Action) -> None:
+    """Take back the plain name, now that its namesakes may be gone."""
+    if (plain := re.sub(r"\.\d{3}$", "", action.name)) not in bpy.data.actions:
+        action.name = plain
 
 
 def show(take: Action, armature: Object) -> None:

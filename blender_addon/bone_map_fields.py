@@ -7,8 +7,9 @@ from bpy.props import StringProperty
 from bpy.types import Object, PropertyGroup
 
 from ..core.errors import RigError
-from ..core.motion.skeleton import JOINT_NAMES
-from . import api, corrections
+from ..core.motion.anatomy import JOINT_NAMES
+from . import corrections
+from .deferred import api
 
 
 def shown_map(armature: Object) -> tuple[dict[str, str | None], str]:

@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ..core.errors import RigError
-from ..core.motion.skeleton import JOINT_NAMES
+from ..core.motion.anatomy import JOINT_NAMES
 
 _KEY = "motion_adapter_bone_map"
 _VERSION = 1

@@ -5,9 +5,8 @@ from typing import Any
 from bpy.types import Context, Operator, UILayout, UIList
 
 from ..core.errors import RequestError
-from . import api, form_shots, shots
+from .deferred import api, form_shots, playback, shots
 from .operators import the_armature
-from .playback import scene_fps
 from .properties import settings_of
 from .widgets import SubPanel, form, reporting
 
@@ -45,7 +44,7 @@ class AddAction(_Edit):
     def edit(self, context: Context, settings: Any) -> None:
         entry, scene = settings.timeline.add(), context.scene
         entry.start = max(scene.frame_current, form_shots.first_frame(scene))
-        entry.end = entry.start + round(_NEW_ACTION_SECONDS * scene_fps(scene)) - 1
+        entry.end = entry.start + round(_NEW_ACTION_SECONDS * playback.scene_fps(scene)) - 1
         settings.use_timeline, settings.timeline_index = True, len(settings.timeline) - 1
 
 
@@ -128,12 +127,10 @@ class TimelineList(UIList):
         active_data: Any,
         active_property: str,
     ) -> None:
-        split = layout.split(factor=0.56, align=True)
-        split.prop(item, "text", text="", placeholder="waves")
-        frames = split.row(align=True)
-        frames.alert = item.end < item.start
-        frames.prop(item, "start", text="")
-        frames.prop(item, "end", text="")
+        layout.label(text=item.text or "(empty)", translate=False)
+        frames = layout.row()
+        frames.alignment, frames.alert = "RIGHT", item.end < item.start
+        frames.label(text=f"{item.start} to {item.end}")
 
 
 class KeyPoseList(UIList):
@@ -170,6 +167,10 @@ class TimelinePanel(SubPanel):
         )
         if 0 <= settings.timeline_index < len(settings.timeline):
             entry = settings.timeline[settings.timeline_index]
+            column.prop(entry, "text", text="", placeholder="waves")
+            frames = column.row(align=True)
+            frames.prop(entry, "start")
+            frames.prop(entry, "end")
             column.label(text="Parts" if entry.parts else "Parts: found for you")
             column.grid_flow(row_major=True, columns=2, align=True).prop(entry, "parts")
 

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import bpy
 from bpy.types import ID, Action, Object, Scene
@@ -106,7 +107,13 @@ def poll() -> float | None:
     return _SECONDS_BETWEEN_POLLS if state.pending else None
 
 
-def show(scene: Scene, motion: Motion, action: Action) -> None:
+def import_clip(scene: Scene, path: Path) -> None:
+    motion, armature = Motion.load(path), chosen_armatures(scene)[0]
+    keying = settings_of(scene).keying()
+    _show(scene, motion, api.apply(motion, armature, scene.frame_start, name=path.stem, **keying))
+
+
+def _show(scene: Scene, motion: Motion, action: Action) -> None:
     """Say what was understood, and let the scene grow to hold it."""
     scene.frame_end = max(scene.frame_end, round(action.frame_range[1]))
     settings_of(scene).remember(motion)
@@ -140,7 +147,7 @@ def _finish(pending: _Pending, outcomes: list[Outcome]) -> None:
         placed = [replace(order, shot=replace(order.shot, base=base)) for order in pending.orders]
         armatures = [_again(number, scene.objects, "armature") for number in pending.armatures]
         made = api.deliver(placed, armatures, outcomes)
-        show(scene, motion, made[0][0])
+        _show(scene, motion, made[0][0])
         _offer(scene, [each or api.find_armature() for each in armatures], made)
         pending.then(scene, made)
 

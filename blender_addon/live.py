@@ -1,15 +1,14 @@
 """Live mode: the take follows the panel's fields, with no new action or undo step each time."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Context, PropertyGroup, Scene, WindowManager
+from bpy.types import Action, PropertyGroup, Scene
 
 from ..core.errors import MotionAdapterError
-from . import generation
+from . import assignment, generation
 from .form_shots import shot_in
 from .properties import settings_of
 from .widgets import redraw
@@ -31,14 +30,14 @@ class _State:
 state = _State()
 
 
-def switched(window_manager: WindowManager, context: Context) -> None:
+def switch(*, on: bool) -> None:
     """Switched off, the last take stays for good."""
-    stop()
-    if window_manager.motion_adapter_live:
+    cancel()
+    if on:
         bpy.app.timers.register(look)
 
 
-def stop() -> None:
+def cancel() -> None:
     state.seen, state.sent, state.takes = None, None, {}
     if bpy.app.timers.is_registered(look):
         bpy.app.timers.unregister(look)
@@ -71,7 +70,7 @@ def _replace(scene: Scene, made: list[list[Action]]) -> None:
         if unused and state.takes[action.session_uid] == _checksum(action):
             bpy.data.actions.remove(action)
     for (action,) in made:
-        action.name = re.sub(r"\.\d{3}$", "", action.name)
+        assignment.drop_number(action)
         state.takes[action.session_uid] = _checksum(action)
 
 

@@ -1,6 +1,7 @@
 """Setting the sampler up, checking it and removing it, while a timer watches."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 import bpy
@@ -9,6 +10,7 @@ from ..core.errors import MotionAdapterError, SamplerError
 from ..server.client import stop_sampler
 from ..server.diagnosis import Checkup, Diagnosis
 from ..server.installer import Installer
+from ..server.installer import downloads as downloads
 from . import preferences
 from .widgets import redraw
 
@@ -55,6 +57,14 @@ def remove() -> None:
     stop_sampler(wait=True)
     state.error, state.diagnosis = "", None
     preferences.managed_environment().remove()
+
+
+def restart() -> None:
+    """After a change of preferences."""
+    with suppress(MotionAdapterError):  # The next request says what is wrong with the folder.
+        preferences.publish()
+        stop_sampler()
+    state.diagnosis = None
 
 
 def check() -> None:

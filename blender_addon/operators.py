@@ -7,9 +7,8 @@ from bpy.types import Context, Event, Object, Operator
 from bpy_extras.io_utils import ImportHelper
 
 from ..core.errors import RigError
-from ..core.motion.clip import Motion
-from . import api, corrections, generation, maintenance
-from .form_shots import chosen_armatures
+from . import corrections
+from .deferred import api, form_shots, generation, maintenance
 from .properties import settings_of
 from .widgets import reporting
 
@@ -28,7 +27,7 @@ def why_not_generate(context: Context) -> str:
 
 
 def the_armature(context: Context) -> Object:
-    if (armature := chosen_armatures(context.scene)[0]) is None:
+    if (armature := form_shots.chosen_armatures(context.scene)[0]) is None:
         raise RigError("The scene has no armature.")
     return armature
 
@@ -98,15 +97,7 @@ class ImportClip(Operator, ImportHelper):
     filter_glob: StringProperty(default="*.npz;*.npy", options={"HIDDEN"})
 
     def execute(self, context: Context) -> set[str]:
-        scene, path = context.scene, Path(self.filepath)
-
-        def bring_in() -> None:
-            motion, keying = Motion.load(path), settings_of(scene).keying()
-            armature = chosen_armatures(scene)[0]
-            action = api.apply(motion, armature, scene.frame_start, name=path.stem, **keying)
-            generation.show(scene, motion, action)
-
-        return reporting(self, bring_in)
+        return reporting(self, lambda: generation.import_clip(context.scene, Path(self.filepath)))
 
 
 class ExportForTraining(Operator):

@@ -12,7 +12,8 @@ from bpy.types import Action, Object
 from ..core.errors import RequestError
 from ..core.motion.clip import Motion
 from ..core.motion.kinematics import GROUND
-from ..core.prompt.request import LARGEST_SEED, LONGEST_SECONDS, SHORTEST_SECONDS, Request
+from ..core.prompt.limits import LARGEST_SEED, LONGEST_SECONDS, SHORTEST_SECONDS
+from ..core.prompt.request import Request
 from ..core.retarget.body import Body, carry
 from ..core.retarget.layering import Underlay
 from ..core.retarget.performance import body_of, perform

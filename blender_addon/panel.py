@@ -3,9 +3,10 @@
 from bpy.types import Context, Menu, UILayout
 
 from ..core.errors import RigError
-from ..core.motion.skeleton import JOINT_NAMES
-from . import generation, maintenance, operators
+from ..core.motion.anatomy import JOINT_NAMES
+from . import operators
 from .bone_map_fields import shown_map
+from .deferred import generation, maintenance
 from .directing_panels import LoadRequest
 from .properties import settings_of
 from .sampler_panel import draw_set_up
@@ -97,7 +98,6 @@ def _draw_generate(layout: UILayout, context: Context) -> None:
 class UnderstoodPanel(SubPanel):
     bl_idname = "MOTION_ADAPTER_PT_understood"
     bl_label = "Last Clip"
-    bl_options = set()
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -1,17 +1,15 @@
 """The add-on's preferences, and the runtime that they make."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
-from ..core.errors import MotionAdapterError
 from ..server.address import home
-from ..server.client import stop_sampler
 from ..server.environment import Environment
 from ..server.runtime import Runtime
+from .deferred import maintenance
 
 ADDON = __package__.rpartition(".")[0]
 _DEVICES = [
@@ -23,9 +21,7 @@ _DEVICES = [
 
 
 def _changed(preferences: AddonPreferences, context: Context) -> None:
-    with suppress(MotionAdapterError):  # The next request says what is wrong with the folder.
-        publish()
-        stop_sampler()
+    maintenance.restart()
 
 
 class Choices:

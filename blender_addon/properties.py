@@ -1,7 +1,7 @@
 """What the panel stores in a .blend."""
 
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import (
@@ -15,9 +15,8 @@ from bpy.props import (
 )
 from bpy.types import Action, Context, Object, PropertyGroup
 
-from ..core.motion.clip import Motion
-from ..core.motion.skeleton import Part
-from ..core.prompt.request import (
+from ..core.motion.anatomy import Part
+from ..core.prompt.limits import (
     LARGEST_SEED,
     LONGEST_SECONDS,
     MOST_STEPS,
@@ -26,7 +25,10 @@ from ..core.prompt.request import (
     USUAL_SECONDS,
 )
 from ..core.retarget.settings import Settings
-from . import assignment
+from .deferred import assignment
+
+if TYPE_CHECKING:
+    from ..core.motion.clip import Motion
 
 VERSION = 2
 _RECENT_PROMPTS = 10
@@ -243,13 +245,14 @@ class SceneSettings(PropertyGroup):
     def take_count(self) -> int:
         return max((each.number for each in self.candidates), default=0)
 
-    def remember(self, motion: Motion) -> None:
+    def remember(self, motion: "Motion") -> None:
         self.version = VERSION
         self.understood.clear()
         for action in motion.actions:
             entry = self.understood.add()
             entry.name, entry.start, entry.end = action.text, action.start, action.end
-            entry.parts = ", ".join(part.replace("_", " ") for part in action.parts)
+            parts = ["whole body"] if len(action.parts) == len(Part) else action.parts
+            entry.parts = ", ".join(part.replace("_", " ") for part in parts)
         self.notes.clear()
         for note in motion.notes:
             self.notes.add().name = note

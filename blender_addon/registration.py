@@ -8,17 +8,9 @@ from bpy.props import BoolProperty, PointerProperty
 
 from ..core.errors import MotionAdapterError
 from . import directing_panels as directing
-from . import (
-    generation,
-    live,
-    maintenance,
-    operators,
-    panel,
-    preferences,
-    properties,
-    sampler_panel,
-)
+from . import operators, panel, preferences, properties, sampler_panel
 from .bone_map_fields import BoneMapFields
+from .deferred import generation, live, maintenance
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
@@ -66,9 +58,11 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 @persistent
 def _around_loading(*_: object) -> None:
     """Nothing that was asked in one file reaches the next, and no file starts out live."""
-    generation.cancel()
+    if generation:
+        generation.cancel()
     for window_manager in bpy.data.window_managers:
-        window_manager.motion_adapter_live = False
+        if window_manager.motion_adapter_live:
+            window_manager.motion_adapter_live = False
 
 
 def register() -> None:
@@ -78,7 +72,7 @@ def register() -> None:
     bpy.types.WindowManager.motion_adapter_live = BoolProperty(
         name="Live",
         description="Make the take again whenever a field changes, in the place of the last one",
-        update=live.switched,
+        update=lambda window_manager, _: live.switch(on=window_manager.motion_adapter_live),
     )
     for handlers in (load_pre, load_post):
         handlers.append(_around_loading)
@@ -87,9 +81,8 @@ def register() -> None:
 
 
 def unregister() -> None:
-    generation.cancel()
-    live.stop()
-    maintenance.cancel()
+    for work in filter(None, (generation, live, maintenance)):
+        work.cancel()
     for handlers in (load_pre, load_post):
         handlers.remove(_around_loading)
     del bpy.types.Scene.motion_adapter, bpy.types.Object.motion_adapter_bones

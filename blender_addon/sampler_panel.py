@@ -3,8 +3,8 @@
 import bpy
 from bpy.types import AddonPreferences, Context, Event, Operator, UILayout
 
-from ..server.installer import downloads
-from . import maintenance, preferences
+from . import preferences
+from .deferred import maintenance
 from .widgets import SubPanel, form, paragraph, reporting
 
 
@@ -80,8 +80,8 @@ def draw_set_up(layout: UILayout, context: Context) -> bool:
     if not (need := maintenance.need()):
         return False
     opening = "This version needs newer libraries." if need == "Update" else "One step is left."
-    paragraph(layout, context, f"{opening} {need} downloads at most:", "INFO")
-    for download in downloads():
+    paragraph(layout, context, f"{opening} {need} downloads:", "INFO")
+    for download in maintenance.downloads():
         paragraph(layout, context, str(download), "DOT")
     row = layout.row()
     row.scale_y = 1.4

@@ -12,7 +12,7 @@ from bpy.types import Action, Object
 from ..core.errors import RequestError, RigError
 from ..core.files import file_name, replacing
 from ..core.motion.clip import Motion
-from ..core.prompt.request import LONGEST_SECONDS, SHORTEST_SECONDS
+from ..core.prompt.limits import LONGEST_SECONDS, SHORTEST_SECONDS
 from ..core.tables import CAPTIONS_FILE, read_table
 from .orders import read_body
 from .playback import at_frame, curves_of, playing, record, scene_fps

@@ -41,9 +41,12 @@ def paragraph(layout: UILayout, context: Context, text: str, icon: str = "BLANK1
 
 
 def redraw() -> None:
+    """Our panels alone: a heavy viewport would make Blender lag."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            area.tag_redraw()
+            for region in area.regions:
+                if (area.type, region.type) in (("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")):
+                    region.tag_redraw()
 
 
 def reporting(operator: Operator, *steps: Callable[[], object]) -> set[str]:

@@ -12,6 +12,8 @@ from ..core.version import VERSION
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # A prompt or a name may hold letters that the console's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     options = _parse(sys.argv[1:] if arguments is None else arguments)
     try:
         import_module(f".{options.command}", __package__).run(options)

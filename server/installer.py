@@ -25,10 +25,11 @@ _UNPACKED = 2.2
 class Download:
     what: str
     megabytes: int
+    unless: str = ""
 
     def __str__(self) -> str:
         size = f"{self.megabytes / 1000:g} GB" if self.megabytes >= 1000 else f"{self.megabytes} MB"
-        return f"{self.what}: about {size}"
+        return f"{self.what}: about {size}{self.unless}"
 
 
 def _has_nvidia() -> bool:
@@ -40,7 +41,7 @@ def downloads() -> list[Download]:
     if _has_nvidia():
         torch = Download("torch for NVIDIA, and libraries", _CUDA_MB)
     elif sys.platform == "linux":
-        torch = Download("torch and libraries (3 GB if pytorch.org is out of reach)", 300)
+        torch = Download("torch and libraries", 300, ", or 3 GB if pytorch.org is out of reach")
     else:
         torch = Download("torch and libraries", _LIBRARIES_MB)
     return [Download(f"uv and Python {PYTHON_VERSION}", 60), torch, Download("CLIP", _CLIP_MB)]

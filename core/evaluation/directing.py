@@ -12,7 +12,8 @@ from ..motion.clip import Action, Motion
 from ..motion.kinematics import GROUND, Kinematics, Y
 from ..motion.signals import length
 from ..motion.skeleton import FPS, JOINT_COUNT, PART_POINTS, Floats, Part, both
-from ..prompt.request import LONGEST_SECONDS, Request
+from ..prompt.limits import LONGEST_SECONDS
+from ..prompt.request import Request
 from ..sampling.sampler import Sampling
 from ..training.corpora.take import Take
 from . import physical

@@ -5,7 +5,8 @@ import re
 from ..errors import RequestError
 from ..motion.clip import Action
 from ..motion.skeleton import ARMS, FPS, Part
-from .request import MOST_ACTIONS, SHORTEST_SECONDS, Request
+from .limits import MOST_ACTIONS, SHORTEST_SECONDS
+from .request import Request
 from .sides import NAMED_HAND
 from .splitter import split_actions
 

@@ -15,14 +15,18 @@ from ..errors import MotionError, RequestError
 from ..motion.clip import Action, Motion
 from ..motion.fitting import size_of
 from ..motion.skeleton import FPS, JOINT_COUNT, NAMES, Floats
-
-USUAL_SECONDS, SHORTEST_SECONDS, LONGEST_SECONDS = 5.0, 0.5, 600.0
-LONGEST_PROMPT = 1000
-LARGEST_SEED = 2**31 - 1
-MOST_STEPS = 1000
-MOST_ACTIONS = 300
-MOST_TAKES = 32
-MOST_PATH_POINTS, FARTHEST = 20_000, 10_000
+from .limits import (
+    FARTHEST,
+    LARGEST_SEED,
+    LONGEST_PROMPT,
+    LONGEST_SECONDS,
+    MOST_ACTIONS,
+    MOST_PATH_POINTS,
+    MOST_STEPS,
+    MOST_TAKES,
+    SHORTEST_SECONDS,
+    USUAL_SECONDS,
+)
 
 
 @dataclass(frozen=True, eq=False)

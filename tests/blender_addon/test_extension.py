@@ -189,10 +189,10 @@ def test_takes_are_flipped_through_and_one_is_kept(rig, settings):
     bpy.ops.motion_adapter.generate()
     shown = []
     for settings.take in (1, 3, 2):
-        shown += [each.animation_data.action.name for each in (rig, other)]
+        shown += [each.animation_data.action.session_uid for each in (rig, other)]
     assert len(set(shown)) == len(bpy.data.actions) == 6
     bpy.ops.motion_adapter.keep_take()
-    assert sorted(bpy.data.actions.keys()) == sorted(shown[-2:])
+    assert {action.session_uid for action in bpy.data.actions} == set(shown[-2:])
     assert not settings.candidates
 
 

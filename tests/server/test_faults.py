@@ -171,7 +171,7 @@ def test_hosts_that_start_at_once_share_one_sampler_and_outlive_its_death(no_sam
 
 
 def test_a_killed_client_frees_the_sampler(clip):
-    script = "import motion_adapter as ma; ma.server.client.Job([ma.Request('walks', 600, steps=1000)]).wait(print)"
+    script = "from motion_adapter.server.client import Job, Request; Job([Request('walks', 600, steps=1000)]).wait(print)"
     with subprocess.Popen([sys.executable, "-u", "-c", script], stdout=subprocess.PIPE) as host:
         next(said for said in host.stdout if b"Generating" in said)
         host.kill()

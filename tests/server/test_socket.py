@@ -44,8 +44,8 @@ def until_reply(wire):
     return messages
 
 
-def test_importing_loads_neither_torch_nor_bpy():
-    check = "import sys, motion_adapter; sys.exit('torch' in sys.modules or 'bpy' in sys.modules)"
+def test_importing_loads_no_heavy_library():
+    check = "import sys, motion_adapter; sys.exit(len({'torch', 'bpy', 'numpy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
