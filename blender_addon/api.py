@@ -113,11 +113,11 @@ def animate_takes(
 
 def keep_take(armature: Object, kept: Action, takes: Iterable[Action]) -> None:
     """Assign one take, and delete the others."""
+    shot, _ = shots.recall(kept)
     assignment.show(kept, require_armature(armature))
     bpy.data.batch_remove([take for take in takes if take != kept])
     kept.use_fake_user = False
     assignment.drop_number(kept)
-    shot, _ = shots.recall(kept)
     if shot.settings.push_to_nla:
         assignment.push_to_nla(kept, armature, shot.frame_start)
 

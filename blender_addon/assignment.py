@@ -83,6 +83,8 @@ def drop_number(action: Action) -> None:
 
 def show(take: Action, armature: Object) -> None:
     animation = armature.animation_data_create()
+    if (previous := animation.action) and not previous.library:
+        previous.use_fake_user = True
     animation.action, animation.action_slot = take, take.slots[0]
 
 

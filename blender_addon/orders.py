@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 
 import bpy
@@ -13,7 +13,7 @@ from ..core.errors import RequestError
 from ..core.motion.clip import Motion
 from ..core.motion.kinematics import GROUND
 from ..core.prompt.limits import LARGEST_SEED, LONGEST_SECONDS, SHORTEST_SECONDS
-from ..core.prompt.request import Request
+from ..core.prompt.request import Brief, Request
 from ..core.retarget.body import Body, carry
 from ..core.retarget.layering import Underlay
 from ..core.retarget.performance import body_of, perform
@@ -50,10 +50,7 @@ def place(shot: Shot, armatures: Sequence[Object | None], takes: int) -> list[Or
 
 
 def _order(shot: Shot, armature: Object | None, takes: int) -> Order:
-    plain = {
-        name: getattr(shot, name)
-        for name in ("prompt", "seconds", "seed", "compose", "backbone", "steps", "loop")
-    }
+    plain = {each.name: getattr(shot, each.name) for each in fields(Brief)}
     plain["poses"] = {second: pose.points for second, pose in shot.poses.items()}
     if armature is None:
         if shot.base:
@@ -134,9 +131,11 @@ def _fulfil(
             for each in motion.actions:
                 action.pose_markers.new(each.text).frame = round(start + each.start * fps)
             if order.requests:
-                shots.remember(
-                    action, replace(shot, seed=order.requests[number].seed), motion.model
+                request = order.requests[number]
+                asked = replace(
+                    shot, prompt=request.prompt, seed=request.seed, backbone=request.backbone
                 )
+                shots.remember(action, asked, motion.model)
             action.use_fake_user = len(motions) > 1
             actions.append(action)
             performances.append(performance)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Real
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from bpy.types import Action, Object
 from ..core.errors import RequestError
 from ..core.motion import clip
 from ..core.motion.skeleton import Floats
+from ..core.prompt.request import Brief
 from ..core.retarget.amendments import KeyPose
 from ..core.retarget.settings import Settings
 from .paths import ground_points
@@ -23,19 +23,11 @@ _LAST_FRAME = 1_048_574
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
-    """As a `Request`, but that `path` is a curve object or points (x, y) in the world, `poses` are
-    from `read_pose`, and `base` is an action. `frame_start` left at None is the base's first frame,
-    else 1.
+class Shot(Brief):
+    """`path` is a curve object or points (x, y) in the world, `poses` are from `read_pose`, and
+    `base` is an action. `frame_start` left at None is the base's first frame, else 1.
     """
 
-    prompt: str | Sequence[clip.Action]
-    seconds: float | None = None
-    seed: int = 0
-    compose: bool = True
-    backbone: str | PathLike[str] | None = None
-    steps: int | None = None
-    loop: bool = False
     path: Object | Floats | Sequence[Sequence[float]] | None = None
     poses: Mapping[float, KeyPose] = field(default_factory=dict)
     base: Action | None = None
@@ -131,4 +123,4 @@ def _pose(stored: Any) -> KeyPose:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    return str(value) if isinstance(value, PathLike) else asdict(value)
+    return asdict(value)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import time
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +12,7 @@ from pathlib import Path
 from ..core.errors import SamplerError
 
 PYTHON_VERSION = "3.15"
+_TRIES = 6
 _ROOT = Path(__file__).parents[1]
 
 
@@ -61,8 +63,13 @@ class Environment:
     def remove(self) -> None:
         try:
             self.mark.unlink(missing_ok=True)
-            if self.folder.exists():
-                shutil.rmtree(self.folder)
+            # Windows holds a sampler's libraries for a moment after it has ended.
+            for _ in range(_TRIES):
+                shutil.rmtree(self.folder, ignore_errors=True)
+                if not self.folder.exists():
+                    return
+                time.sleep(0.5)
+            shutil.rmtree(self.folder)
         except OSError as error:
             raise SamplerError(
                 f"Cannot delete {error.filename}: {error.strerror}. Close other Blenders first."

@@ -30,13 +30,12 @@ from .limits import (
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
-    """A sentence, or actions on a timeline, and how the clip is to be directed.
+class Brief:
+    """A sentence, or actions on a timeline, with the settings that mean the same on any body.
 
     `seconds` left at None is the timeline's or the base's length, else 5. With `compose` off, the
     backbone gets the whole prompt and the adapter is not used. `backbone` is a folder, and `steps`
-    overrules its number of denoising steps. `path` has ground points (x, z). `poses` has [22, 3]
-    joints by the second. `base` is the clip to layer the actions over.
+    overrules its number of denoising steps.
     """
 
     prompt: str | Sequence[Action]
@@ -46,6 +45,14 @@ class Request:
     backbone: str | PathLike[str] | None = None
     steps: int | None = None
     loop: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Request(Brief):
+    """`path` has ground points (x, z). `poses` has [22, 3] joints by the second. `base` is the clip
+    to layer the actions over.
+    """
+
     path: Sequence[Sequence[float]] | None = None
     poses: Mapping[float, Floats] = field(default_factory=dict)
     base: Motion | None = None

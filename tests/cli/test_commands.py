@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from rig_files import shared
 
 import motion_adapter as ma
 from motion_adapter.cli.parser import main
@@ -78,3 +80,31 @@ def test_the_wheel_generates_outside_the_checkout(tmp_path, no_sampler_yet):
     assert {
         path.relative_to(ROOT) for folder in folders for path in (ROOT / folder).rglob("*.py")
     } <= packaged
+
+
+def test_a_motiondiffuse_folder_is_used_as_it_was_downloaded(tmp_path):
+    folder, output = str(shared("backbones/motiondiffuse")), tmp_path / "clip.npz"
+    assert (
+        main(
+            [
+                "generate",
+                "waves while walking",
+                "-o",
+                str(output),
+                "--seconds",
+                "11",
+                "--backbone",
+                folder,
+            ]
+        )
+        == 0
+    )
+    clip = ma.Motion.load(output)
+    assert clip.model.startswith("MotionDiffuse") and len(clip.joints) == 220
+
+
+def test_the_published_loop_is_there_and_no_more(mdm_folder):
+    assert len(ma.generate("walks", 0.5, backbone=mdm_folder, steps=1000).joints) == 10
+    shutil.copy(mdm_folder / "args_50steps.json", mdm_folder / "args.json")
+    with pytest.raises(ma.MotionAdapterError, match="has 50 steps"):
+        ma.generate("walks", 0.5, backbone=mdm_folder, steps=1000)

@@ -122,3 +122,12 @@ def test_a_request_crosses_the_wire_whole_and_a_spoilt_one_is_refused():
         except ma.MotionAdapterError:
             refusals += 1
     assert 1000 < refusals < 2000
+
+
+def test_a_table_or_a_skeleton_past_its_limit_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("name,prompt\n" + "a,walks\n" * 100_001)
+    with pytest.raises(ma.MotionAdapterError, match="more than 100000 rows"):
+        read_jobs(tmp_path / "a.csv", ".bvh")
+    (tmp_path / "a.bvh").write_text("HIERARCHY\n" + "JOINT a\n{\n" * 10_001)
+    with pytest.raises(ma.MotionAdapterError, match="more than 10000 joints"):
+        read_bvh(tmp_path / "a.bvh")

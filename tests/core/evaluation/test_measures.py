@@ -6,6 +6,7 @@ from motion_adapter.cli.parser import main
 from motion_adapter.core.evaluation import metrics
 from motion_adapter.core.evaluation.action_tests import ACTION_TESTS
 from motion_adapter.core.evaluation.calibration import calibrate
+from motion_adapter.core.evaluation.directing import Directing
 from motion_adapter.core.evaluation.prompts import LOWER, PAIRS, UPPER, sentence
 from motion_adapter.core.motion.kinematics import Kinematics
 from motion_adapter.core.motion.skeleton import REST
@@ -51,3 +52,12 @@ def test_the_quick_benchmark_has_every_row_and_composing_wins(capsys):
     both = {row[0].strip("| "): float(row[1].split()[0]) for row in rows}
     assert len(both) == 7
     assert both["Ours"] > 2 * both["Backbone alone"]
+
+
+def test_directing_is_measured_within_its_tolerances(models, takes):
+    figures = Directing(models, list(takes.values()), wording=0, count=4).figures(longest=20)
+    worst = {figure.what: max(figure.values) for figure in figures}
+    assert worst["Path: furthest from it, cm"] < 10
+    assert worst["Key pose: furthest joint, cm"] < 2
+    assert worst["Loop: last pose from first, cm"] < 1
+    assert worst["Layer on a take: kept parts move, cm"] < 1

@@ -91,6 +91,11 @@ def humanml3d_folder(tmp_path, takes):
     return folder
 
 
+def test_evaluate_reads_a_humanml3d_folder(humanml3d_folder, capsys):
+    assert main(["evaluate", str(humanml3d_folder), "--tables", "likeness"]) == 0
+    assert capsys.readouterr().out.count("distance from its take") == 9
+
+
 def test_a_humanml3d_folder_is_read(humanml3d_folder, takes):
     read = read_corpus(humanml3d_folder)
     assert [(take.name, take.split) for take in read] == [
