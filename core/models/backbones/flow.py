@@ -23,7 +23,6 @@ _HEAD_WIDTH = 64
 _TEXT_QUERIES = 4
 _QUERIES_AT_ONCE = 128
 _STEPS, _BEND = 6, 1.47
-_GUIDANCE, _GUIDED_ABOVE = 3.5, 0.75
 
 type _Band = tuple[slice, slice, Tensor]
 """Some queries, the keys within their reach, and the bias that hides the rest. Cost is linear."""
@@ -50,7 +49,7 @@ class Flow(Backbone):
             nn.init.zeros_(layer.bias)
 
     def schedule(self, steps: int | None) -> list[Step]:
-        return straight_steps(steps or _STEPS, _BEND, _GUIDANCE, _GUIDED_ABOVE)
+        return straight_steps(steps or _STEPS, _BEND, _guidance)
 
     def condition(self, text: TextBatch) -> Tensor:
         return self.text(text)
@@ -77,6 +76,11 @@ class Flow(Backbone):
         for block, settings in zip(self.blocks, modulation.unbind(1), strict=True):
             x = block(x, settings, rotary, bands)
         return _overlap_add(self.output(self.norm(x)).float(), real)
+
+
+def _guidance(t: float) -> float:
+    """Gentle on pure noise, where it only exaggerates the mean pose; none once all is decided."""
+    return 1.8 if t == 1 else 3.0 if t > 0.75 else 1.0
 
 
 def _band(first: int, real: Tensor, dtype: torch.dtype) -> _Band:

@@ -1,6 +1,7 @@
 """Noise schedules, as the steps that undo them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,13 +30,10 @@ class Step:
         return self.of_clean * clean + self.of_sample * sample + self.of_noise * noise
 
 
-def straight_steps(count: int, bend: float, guidance: float, guided_above: float) -> list[Step]:
-    """Euler steps on the straight path from noise. Most are early, where the action is decided.
-
-    Pure noise is not guided: that costs a pass, and only exaggerates the action's mean pose.
-    """
+def straight_steps(count: int, bend: float, guidance: Callable[[float], float]) -> list[Step]:
+    """Euler steps on the straight path from noise. Most are early, where the action is decided."""
     return [
-        Step(t, t, guidance if guided_above < t < 1 else 1, 1 - after / t, after / t)
+        Step(t, t, guidance(t), 1 - after / t, after / t)
         for t, after in pairwise(1 - (step / count) ** bend for step in range(count + 1))
     ]
 
