@@ -20,10 +20,11 @@ from ..core.retarget.performance import body_of, perform
 from ..core.retarget.recording import Recording
 from ..core.retarget.rig import Rig
 from . import assignment, corrections, shots
+from .layer_writing import write_layer
 from .playback import at_frame, curves_of, playing, record, scene_fps
 from .reading import read_rig, require_armature
 from .shots import Shot
-from .writing import write_action, write_layer
+from .writing import write_action
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,11 @@ from ..core.files import replacing
 from .address import sampler_file
 from .environment import Environment
 
-DEVICES = ("auto", "cpu", "cuda", "mps")
-
 
 @dataclass(frozen=True)
 class Runtime:
     """A `python` that the user named, the folders of the managed `environment` and of downloaded
-    `models`, and one of `DEVICES`. What is empty takes its default.
+    `models`, and a `device` of torch's. What is empty takes its default.
     """
 
     python: str = ""

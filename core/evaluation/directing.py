@@ -94,7 +94,7 @@ class Directing:
         motions = self._make(
             [{"prompt": [Action(self._say(item), *span) for item, span in case]} for case in cases]
         )
-        inside, outside, roughest = [], [], []
+        inside, outside, roughest, elsewhere = [], [], [], []
         for case, motion in zip(cases, motions, strict=True):
             for item, span in case:
                 start, end = (round(time * FPS) for time in span)
@@ -107,10 +107,14 @@ class Directing:
                     bodies = (Kinematics(part) for part in rest if len(part) >= _GRACE)
                     outside.append(any(map(ACTION_TESTS[item.test].passes, bodies)))
             cuts = [round(time * FPS) for time in (*case[1][1], 8)]
-            roughest.append(max(jolts(motion.joints[c - _GRACE : c + _GRACE]).max() for c in cuts))
+            sizes = jolts(motion.joints)
+            near = abs(np.arange(1, len(sizes) + 1)[:, None] - cuts).min(axis=1) < _GRACE
+            roughest.append(sizes[near].max())
+            elsewhere.append(sizes[~near].max())
         yield Figure("Timeline: an action shows inside its span", inside)
         yield Figure("Timeline: it shows over half a second outside", outside)
         yield Figure("Timeline: largest jolt at a hand-over, m/s", roughest)
+        yield Figure("Timeline: largest jolt elsewhere in those clips, m/s", elsewhere)
 
     def paths(self) -> Iterator[Figure]:
         """Two to five straight legs with corners up to 120 degrees, at 55 to 110% of the pace."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from ..motion.clip import Action
 from ..motion.skeleton import ARMS, Part, mirror_parts, with_trunk
 from ..prompt.sides import names_side
 from .legwork import Legwork
@@ -125,3 +126,12 @@ def _merged(first: Track, second: Track) -> Track:
     caption = f"{first.caption} and {second.caption.removeprefix('a person ')}"
     gait = second.gait if second.legwork.travels else first.gait
     return replace(first, actions=first.actions + second.actions, caption=caption, gait=gait)
+
+
+def with_parts(number: int, action: Action, tracks: list[Track], base_frames: int) -> Action:
+    """The parts that it has throughout; over a base, all that it takes from that."""
+    own = [track for track in tracks if number in track.actions]
+    layered = [track.parts for track in own if track.start < base_frames]
+    every = layered or [track.parts for track in own] or [frozenset()]
+    parts = (not layered and frozenset.intersection(*every)) or frozenset.union(*every)
+    return replace(action, parts=action.parts or tuple(part for part in Part if part in parts))

@@ -13,7 +13,7 @@ from ..models.backbones.noise import Step
 from ..models.bundle import Models
 from ..models.device import mixed_precision
 from ..motion import features
-from ..motion.clip import Action, Motion
+from ..motion.clip import Motion
 from ..motion.signals import smooth
 from ..motion.skeleton import ARMS, FPS, JOINT_COUNT, Floats, Part
 from ..prompt.plan import plan
@@ -21,7 +21,7 @@ from ..prompt.request import Request
 from ..prompt.splitter import caption
 from .canvas import Canvas
 from .captions import Captions
-from .casting import cast
+from .casting import cast, with_parts
 from .denoiser import Denoiser
 from .direction import Direction, direct
 from .familiarity import doubt
@@ -40,6 +40,7 @@ type Progress = Callable[[float], None]
 _ADAPTER_FRAMES = 64
 _ROUGH_FRAMES = 100
 _ABSURD = 1e9
+_CROWDED_OUT = 'Other actions have the legs for all the time of "{}", so it does not show.'
 
 
 @dataclass
@@ -88,7 +89,7 @@ class Sampling:
         return self.finish(clips, tracks)
 
     def knit(self, clips: list[Floats], x: Tensor, tracks: list[Track], steps: list[Step]) -> None:
-        """The last steps run on the joined body, uncaptioned. They would blunt quick gestures."""
+        """The last steps run on the joined body, but for the arms: they would blunt a gesture."""
         counts = np.bincount([track.clip for track in tracks])
         if not steps or not (wholes := [each for each in self.wholes if counts[each.clip] > 1]):
             return
@@ -160,13 +161,16 @@ class Sampling:
                 values = smooth(values, self.backbone.smoothing, wrap=request.loop)
             points = finish(values, request, self.directions.get(clip))
             own, base = [track for track in tracks if track.clip == clip], request.base
+            planned, played = self.plans[clip], {number for t in own for number in t.actions}
+            actions = tuple(with_parts(*a, own, request.base_frames) for a in enumerate(planned))
+            unplayed = (action for number, action in enumerate(planned) if number not in played)
             motions.append(
                 Motion(
                     points[:, :JOINT_COUNT],
                     base.fps if base else FPS,
                     points[:, JOINT_COUNT:],
-                    tuple(_with_parts(*each, own, request) for each in enumerate(self.plans[clip])),
-                    self._notes(clip),
+                    actions,
+                    self._doubts(clip) + tuple(_CROWDED_OUT.format(a.text) for a in unplayed),
                     loops=request.loop,
                     placed=bool(request.path or (base and base.placed)),
                     model=self.models.name,
@@ -185,7 +189,7 @@ class Sampling:
         request = self.requests[clip]
         return len(self.plans[clip]) == 1 and not request.is_directed and not request.loop
 
-    def _notes(self, clip: int) -> tuple[str, ...]:
+    def _doubts(self, clip: int) -> tuple[str, ...]:
         if not (repertoire := self.models.repertoire):
             return ()
         notes = (
@@ -217,12 +221,3 @@ def _walk(clip: int, request: Request) -> Track:
     """What takes a body along a path when none of its actions would."""
     start = request.base_frames
     return Track(clip, (), caption("walks"), start, request.frames, frozenset({Part.LEGS}), WALK)
-
-
-def _with_parts(number: int, action: Action, tracks: list[Track], request: Request) -> Action:
-    """The parts that it has throughout; over a base, all that it takes from that."""
-    own = [track for track in tracks if number in track.actions]
-    layered = [track.parts for track in own if track.start < request.base_frames]
-    every = layered or [track.parts for track in own] or [frozenset()]
-    parts = (not layered and frozenset.intersection(*every)) or frozenset.union(*every)
-    return replace(action, parts=action.parts or tuple(part for part in Part if part in parts))

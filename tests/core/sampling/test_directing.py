@@ -56,6 +56,11 @@ def test_an_action_shows_inside_its_span_alone(make):
     assert clip.actions[1].parts == (Part.LEFT_ARM,) and Part.LEGS in clip.actions[0].parts
 
 
+def test_an_action_that_is_crowded_out_is_owned_up_to(make):
+    (note,) = make([Action("walks", 0, 4), Action("runs", 0, 2), Action("jumps", 2, 4)]).notes
+    assert '"walks", so it does not show' in note
+
+
 def test_a_gap_in_the_timeline_stands_still(make):
     clip = make([Action("runs", 2, 4)], 6)
     speed = Kinematics(clip.joints).speed
