@@ -36,8 +36,8 @@ def write_layer(
             spliced[performance.spans[bone]].append((old, joined))
         else:
             anew.append((bone, path, channel))
-            for curve in filter(None, old):
-                curves.remove(curve)
+            for uncut in filter(None, old):
+                curves.remove(uncut)
     for (first, _), cuts in spliced.items():
         all_keys = fitted([channel for _, channel in cuts], dense=dense)
         for (old, channel), keys in zip(cuts, all_keys, strict=True):
