@@ -137,6 +137,9 @@ def _add_train(parser: ArgumentParser) -> None:
     add("--adapter-steps", type=_count, metavar="STEPS", help="(1500 with ours, else 0)")
     add("--width", type=_count, help="the network's, a multiple of 64")
     add("--layers", type=_count)
+    add("--batch", type=_count, metavar="FRAMES", help="in each step (9600 for ours)")
+    add("--teacher", type=Path, metavar="FOLDER", help="learn this backbone's guided answers")
+    add("--wordings", type=_count, default=320, metavar="N", help="for each drill (320)")
     add("--captions", type=_count, metavar="N", help="use about this many; else all")
     add(
         "--drills",

@@ -13,9 +13,11 @@ def run(options: Namespace) -> None:
         options.network,
         steps if options.steps is None else options.steps,
         adapter_steps if options.adapter_steps is None else options.adapter_steps,
-        {name: size for name in ("width", "layers") if (size := getattr(options, name))},
+        {name: size for name in ("width", "layers", "batch") if (size := getattr(options, name))},
         options.captions,
         options.drills,
+        options.wordings,
+        options.teacher,
     )
     train(options.corpus, options.output, plan)
     print(f"The weights are in {options.output}")

@@ -1,6 +1,7 @@
 """Where the networks run, and in what precision."""
 
 import torch
+from torch import Tensor
 
 from ..errors import ModelError
 
@@ -32,3 +33,10 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) != torch.float32)
+
+
+def add_rows(sums: Tensor, index: Tensor, rows: Tensor) -> Tensor:
+    """In place, by whichever operation adds in a fixed order on this device."""
+    if sums.is_cuda:
+        return sums.index_put_((index,), rows, accumulate=True)
+    return sums.index_add_(0, index, rows)

@@ -1,9 +1,8 @@
 """Token features of texts, however they were obtained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import torch
 from torch import Tensor, nn
@@ -27,15 +26,16 @@ class TextEncoder(Protocol):
         """Each text's [rows, 512] features."""
 
 
-@dataclass(frozen=True)
-class TextBatch:
+class TextBatch(NamedTuple):
     """[texts, tokens, 512] padded features, and [texts, tokens] flags of the real ones."""
 
     tokens: Tensor
     valid: Tensor
 
     @classmethod
-    def of(cls, texts: list[Tensor], device: torch.device) -> Self:
-        tokens = nn.utils.rnn.pad_sequence(texts, batch_first=True).to(device, torch.float32)
+    def of(
+        cls, texts: list[Tensor], device: torch.device, dtype: torch.dtype = torch.float32
+    ) -> Self:
+        tokens = nn.utils.rnn.pad_sequence(texts, batch_first=True).to(device, dtype)
         counts = torch.tensor([len(text) for text in texts], device=device)
         return cls(tokens, torch.arange(tokens.shape[1], device=device) < counts[:, None])

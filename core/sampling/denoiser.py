@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..models.backbones.interface import Backbone
 from ..models.backbones.noise import Step
+from ..models.device import add_rows
 from .layout import Layout
 from .pins import Pins
 from .windows import Batch, batches_of
@@ -40,7 +41,7 @@ class Denoiser:
         for batch in self._batches:
             self._on_pass(step)
             estimates = self._guided(x, batch, step) * batch.shares
-            clean.index_add_(0, batch.rows.flatten(), estimates.flatten(0, 1))
+            add_rows(clean, batch.rows.flatten(), estimates.flatten(0, 1))
         return clean
 
     def advance(self, x: Tensor, clean: Tensor, step: Step) -> Tensor:
@@ -53,13 +54,8 @@ class Denoiser:
         return self._pins.hold(clean) if self._pins else clean
 
     def _guided(self, x: Tensor, batch: Batch, step: Step) -> Tensor:
-        """Classifier-free guidance, with both passes in one batch."""
-        rows, frames, text = batch.rows, batch.frames, self._text[batch.strips]
-        if step.guidance != 1:
-            rows, frames = rows.repeat(2, 1), frames.repeat(2)
-            text = torch.cat([text, self._backbone.no_condition().expand_as(text)])
-        clean = self._backbone(x[rows], x.new_full((len(rows),), step.t), text, frames)
+        count = len(batch.rows)
+        inputs = x[batch.rows], x.new_full((count,), step.t), self._text[batch.strips], batch.frames
         if step.guidance == 1:
-            return clean
-        prompted, unprompted = clean.chunk(2)
-        return torch.lerp(unprompted, prompted, step.guidance)
+            return self._backbone(*inputs)
+        return self._backbone.guided(*inputs, x.new_full((count, 1), step.guidance))

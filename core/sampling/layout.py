@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ..models.backbones.interface import Backbone
+from ..models.device import add_rows
 from ..motion.features import OWNER_NUMBERS
 from .canvas import Canvas
 from .strips import Strip
@@ -62,7 +63,7 @@ class Layout:
         return self._summed(rows * self._masks)
 
     def _summed(self, rows: Tensor) -> Tensor:
-        return rows.new_zeros(self.canvas.length, rows.shape[1]).index_add_(0, self._index, rows)
+        return add_rows(rows.new_zeros(self.canvas.length, rows.shape[1]), self._index, rows)
 
     def _anchored(self, rows: Tensor) -> Tensor:
         return rows if self._anchoring is None else rows @ self._anchoring[0]

@@ -8,7 +8,7 @@ from torch import Tensor
 from ..models.adapter import NODE_PARTS, Adapter
 from ..motion.features import local_points
 from ..motion.skeleton import JOINT_COUNT
-from .batches import LENGTHS, ClipSource, splice
+from .batches import LENGTHS, ClipSource, blurred, splice
 from .loop import Task
 
 _FRAMES = LENGTHS[1]
@@ -28,7 +28,7 @@ def adapter_task(source: ClipSource, device: torch.device, *, as_published: bool
         clips = [clip for pair in pairs for clip in pair] + plain
         features = [splice(*pair) for pair in pairs for _ in pair] + [c.features for c in plain]
         joints = torch.from_numpy(local_points(np.stack(features))[:, :, :JOINT_COUNT]).to(device)
-        text = source.texts(clips, network.text_scale.deviation)
+        text = blurred(source.texts(clips), network.text_scale.deviation)
         rebuilt, attention = network(joints + 0.02 * torch.randn_like(joints), text)
         reconstruction = 10 * (rebuilt - joints).square().mean()
         if as_published:

@@ -16,7 +16,7 @@ from .examples import LONGEST, Example
 
 LENGTHS = (40, 64, 96, 128, 160, LONGEST)
 _MOST_TOKENS = 30
-_MOST_CLIPS = 128
+_LEAST_COST = 75
 _TEXT_NOISE = 0.3
 
 
@@ -34,7 +34,7 @@ class ClipSource:
         self, examples: list[Example], encoder: TextEncoder, reading: Reading = Reading.WORDS
     ) -> None:
         self.examples = examples
-        captions = {caption for example in examples for caption in example.captions}
+        captions = set[str]().union(*{example.captions for example in examples})
         texts = sorted(captions | {swap_sides(caption) for caption in captions})
         self.features = dict(zip(texts, encoder(texts, reading), strict=True))
         fits = np.array([[fills(each, frames) for each in examples] for frames in LENGTHS])
@@ -43,8 +43,8 @@ class ClipSource:
         self.on_legs = np.array([Part.LEGS in example.parts for example in examples])
 
     def batch_shape(self, total_frames: int, rng: Generator) -> tuple[int, int]:
-        """A random length, and how many clips of it make a batch."""
-        sizes = np.minimum(total_frames // np.array(LENGTHS), _MOST_CLIPS)
+        """A random length, and how many clips of it make a batch. A short one's text costs too."""
+        sizes = np.maximum(total_frames // np.maximum(LENGTHS, _LEAST_COST), 1)
         odds = self._weights.sum(axis=1) / sizes
         bucket = rng.choice(len(LENGTHS), p=odds / odds.sum())
         return LENGTHS[bucket], int(sizes[bucket])
@@ -66,18 +66,19 @@ class ClipSource:
     def some_tokens(self) -> Tensor:
         return torch.cat(list(self.features.values())[::5])
 
-    def tokens(self, clips: list[Clip]) -> list[Tensor]:
-        return [self.features[clip.caption] for clip in clips]
-
-    def texts(self, clips: list[Clip], deviation: Tensor) -> TextBatch:
-        """The captions' features, with noise so that near wordings are treated alike."""
-        rows = self.tokens(clips)
+    def texts(self, clips: list[Clip]) -> TextBatch:
+        """The captions' features, on the CPU."""
+        rows = [self.features[clip.caption] for clip in clips]
         cut = [
             row if len(row) <= _MOST_TOKENS else row[[*range(_MOST_TOKENS - 1), -1]] for row in rows
         ]
-        text = TextBatch.of(cut, deviation.device)
-        noise = torch.randn_like(text.tokens) * deviation * _TEXT_NOISE
-        return TextBatch(text.tokens + noise, text.valid)
+        return TextBatch.of(cut, torch.device("cpu"), torch.float16)
+
+
+def blurred(text: TextBatch, deviation: Tensor, noise: float = _TEXT_NOISE) -> TextBatch:
+    """On the device of `deviation`, with noise so that near wordings are treated alike."""
+    tokens, valid = (each.to(deviation.device, non_blocking=True) for each in text)
+    return TextBatch(tokens + torch.randn_like(tokens.float()) * deviation * noise, valid)
 
 
 def splice(upper: Clip, lower: Clip) -> Floats:

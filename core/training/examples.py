@@ -25,7 +25,7 @@ _SHORTEST = 24
 _LEAST_EXCURSION = 0.4
 _RESTING_HAND = -0.3
 PATTERN_SHARE = 0.55
-_WORDINGS_A_PATTERN = 320
+WORDINGS = 320
 _OFF_FLOOR_WORDS = re.compile("climb|stair|ladder|swim|stroke|step(s|ping)? (up|down|on)")
 _SEQUENCE = re.compile(r"\b(then|and|before|after|to (?!the|h))\b|[,.;] ")
 _TURN = "[turn|turn|spin|rotate][| around| right| to the right| clockwise]"
@@ -54,9 +54,11 @@ class Example:
     pattern: str = ""
 
 
-def build_examples(takes: list[Take], pattern_share: float = PATTERN_SHARE) -> list[Example]:
+def build_examples(
+    takes: list[Take], pattern_share: float = PATTERN_SHARE, wordings: int = WORDINGS
+) -> list[Example]:
     """Examples whose weights sum to one, with rare actions weighted up."""
-    drills = _scaled(_recognised(takes), pattern_share) if pattern_share else []
+    drills = _scaled(_recognised(takes, wordings), pattern_share) if pattern_share else []
     return _scaled(described_examples(takes), 1 - pattern_share) + drills
 
 
@@ -131,7 +133,7 @@ def _weigh_by_rarity(examples: list[Example]) -> list[Example]:
     ]
 
 
-def _recognised(takes: list[Take]) -> list[Example]:
+def _recognised(takes: list[Take], draws: int) -> list[Example]:
     """Loops of every pattern. A pattern has its stated weight however many takes show it."""
     found: dict[Pattern, list[Example]] = defaultdict(list)
     for take in takes:
@@ -154,7 +156,7 @@ def _recognised(takes: list[Take]) -> list[Example]:
             wordings = ";".join(words.replace("{}", each) for each in pattern.wordings.split(";"))
             if yaw_rate:
                 wordings = re.sub(r"\| (straight ahead|in a straight line)", "", wordings)
-            captions = sentences(wordings, _WORDINGS_A_PATTERN, random.Random(wordings))
+            captions = sentences(wordings, draws, random.Random(wordings))
             group = [_steered(replace(each, captions=captions), yaw_rate) for each in loops]
             examples += _scaled(group, pattern.weight * share)
     return examples

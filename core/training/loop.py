@@ -1,9 +1,12 @@
 """The resumable loop that trains any of our networks, alone or under torchrun."""
 
+import os
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +14,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..models.device import mixed_precision
@@ -19,15 +23,22 @@ from . import checkpoints, team
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _WARM_UP_STEPS = 60
 _COOL_DOWN_SHARE = 0.45
+_STEPS_A_REPORT = 20
+_MOST_DRAWERS = 6
 
 
 @dataclass(frozen=True)
 class Task:
-    """A network, its optimisers, and the loss of one random batch."""
+    """A network, its optimisers, and the loss of one batch.
+
+    `draw` makes the batch without a GPU, so that other processes can. A light task leaves it out,
+    and its loss is given the generator.
+    """
 
     network: nn.Module
     optimisers: list[Optimizer]
-    loss: Callable[[Generator], Tensor]
+    loss: Callable[[Any], Tensor]
+    draw: Callable[[Generator], Any] = lambda rng: rng
 
 
 def muon_and_adamw(network: nn.Module, matrices: list[nn.Parameter]) -> list[Optimizer]:
@@ -59,32 +70,49 @@ def fit(
         checkpoints.store(checkpoint, networks, task.optimisers, reached)
         save(averaged.module)
 
-    saved_at, mean_loss = time.monotonic(), None
+    saved_at, losses = time.monotonic(), []
+    seeds = [team.own_seed(step) for step in range(done, steps)]
     progress = tqdm(
         range(done, steps), checkpoint.stem, steps, initial=done, disable=not team.leads()
     )
-    for step in progress:
-        seed = team.own_seed(step)
+    for step, seed, batch in zip(progress, seeds, _batches(task, seeds, device), strict=True):
         torch.manual_seed(seed)
         pace = min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (_COOL_DOWN_SHARE * steps))
         for group, peak in groups:
             group["lr"] = peak * pace * rate
         with mixed_precision(device):
-            loss = objective(seed)
+            loss = objective(batch)
         loss.backward()
         nn.utils.clip_grad_norm_(task.network.parameters(), 1.0)
         for optimiser in task.optimisers:
             optimiser.step()
         task.network.zero_grad()
         averaged.update_parameters(task.network)
-        mean_loss = 0.98 * (mean_loss or loss.item()) + 0.02 * loss.item()
-        progress.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
+        losses.append(loss.detach())
+        # Reading a number makes the program wait for the GPU.
+        if len(losses) == _STEPS_A_REPORT:
+            progress.set_postfix(loss=f"{torch.stack(losses).mean():.3f}", refresh=False)
+            losses.clear()
         if team.leads() and time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
             keep(step + 1)
             saved_at = time.monotonic()
     # Even with no step left to do: the last run may have been killed between its two files.
     if team.leads() and steps:
         keep(max(done, steps))
+
+
+def _batches(task: Task, seeds: list[int], device: torch.device) -> Iterable[Any]:
+    """A GPU learns faster than one core can draw. Only a fork can share a task with others."""
+    shared = device.type == "cuda" and sys.platform == "linux"
+    drawers = min(len(os.sched_getaffinity(0)) - 1, _MOST_DRAWERS) if shared else 0
+    return DataLoader(
+        seeds,  # type: ignore[arg-type]
+        batch_size=None,
+        collate_fn=lambda seed: task.draw(np.random.default_rng(seed)),
+        num_workers=drawers,
+        multiprocessing_context="fork" if drawers else None,
+        pin_memory=bool(drawers),
+    )
 
 
 class _Objective(nn.Module):
@@ -94,5 +122,5 @@ class _Objective(nn.Module):
         super().__init__()
         self.network, self._loss = task.network, task.loss
 
-    def forward(self, seed: int) -> Tensor:
-        return self._loss(np.random.default_rng(seed))
+    def forward(self, batch: Any) -> Tensor:
+        return self._loss(batch)

@@ -17,20 +17,22 @@ from ..motion.humanml3d import CONTACTS, FEATURE_COUNT, POSITIONS, ROTATIONS, VE
 from .batches import Clip, ClipSource
 from .loop import Task, muon_and_adamw
 
-_FRAMES_A_BATCH = 3840
+_BATCH = 3840
 _UNCAPTIONED_SHARE = 0.1
 
 
-def mdm_task(source: ClipSource, device: torch.device, width: int = 128, layers: int = 4) -> Task:
+def mdm_task(
+    source: ClipSource, device: torch.device, batch: int = _BATCH, width: int = 128, layers: int = 4
+) -> Task:
     network = Mdm(latent_dim=width, layers=layers, cond_mask_prob=_UNCAPTIONED_SHARE)
     _look_nearby(network)
 
-    def condition(clips: list[Clip]) -> Tensor:
-        text = network.condition(TextBatch.of(source.tokens(clips), device))
-        dropped = torch.rand(len(clips), 1, device=device) < _UNCAPTIONED_SHARE
+    def condition(captions: list[str]) -> Tensor:
+        text = network.condition(TextBatch.of([source.features[c] for c in captions], device))
+        dropped = torch.rand(len(captions), 1, device=device) < _UNCAPTIONED_SHARE
         return torch.where(dropped, network.no_condition(), text)
 
-    return _task(network, source, device, condition, least_signal=0)
+    return _task(network, source, device, batch, condition, least_signal=0)
 
 
 @torch.no_grad()
@@ -53,7 +55,7 @@ def _look_nearby(network: Mdm) -> None:
 
 
 def motiondiffuse_task(
-    source: ClipSource, device: torch.device, width: int = 320, layers: int = 3
+    source: ClipSource, device: torch.device, batch: int = _BATCH, width: int = 320, layers: int = 3
 ) -> Task:
     """The text encoder keeps its first weights: learning it would cost more than all the rest."""
     network = MotionDiffuse(width, layers)
@@ -65,10 +67,10 @@ def motiondiffuse_task(
     def encoded(caption: str) -> Tensor:
         return network.condition(TextBatch.of([source.features[caption]], device))[0].bfloat16()
 
-    def condition(clips: list[Clip]) -> Tensor:
-        return torch.stack([encoded(clip.caption) for clip in clips]).float()
+    def condition(captions: list[str]) -> Tensor:
+        return torch.stack(list(map(encoded, captions))).float()
 
-    return _task(network, source, device, condition, least_signal=0.12)
+    return _task(network, source, device, batch, condition, least_signal=0.12)
 
 
 @torch.no_grad()
@@ -115,7 +117,8 @@ def _task(
     network: PublishedBackbone,
     source: ClipSource,
     device: torch.device,
-    condition: Callable[[list[Clip]], Tensor],
+    batch: int,
+    condition: Callable[[list[str]], Tensor],
     least_signal: float,
 ) -> Task:
     """Errors count less where the signal is under `least_signal`, and would swamp the rest."""
@@ -128,15 +131,21 @@ def _task(
     network.to(device)
     emphasis = emphasis.to(device)
 
-    def loss(rng: Generator) -> Tensor:
-        frames, count = source.batch_shape(_FRAMES_A_BATCH, rng)
+    def draw(rng: Generator) -> tuple[Tensor, list[str]]:
+        frames, count = source.batch_shape(batch, rng)
         clips = source.draw(count, frames, rng)
-        clean = network.scale(_features(clips)[:, : network.longest].to(device))
+        return _features(clips)[:, : network.longest].contiguous(), [c.caption for c in clips]
+
+    def loss(drawn: tuple[Tensor, list[str]]) -> Tensor:
+        features, captions = drawn
+        clean, (count, frames, _) = network.scale(features.to(device)), features.shape
         # More often late than early: under heavy noise the action is decided.
         t = (len(network.betas) * torch.rand(count, device=device) ** 0.7).floor()
         signal, noise = network.amplitudes(t)
         noisy = signal * clean + noise * torch.randn_like(clean)
-        error = network(noisy, t, condition(clips), torch.tensor([frames], device=device)) - clean
+        error = (
+            network(noisy, t, condition(captions), torch.tensor([frames], device=device)) - clean
+        )
         error = error * signal / signal.clamp(min=least_signal) / noise.clamp(min=0.4)
         return ((error.square().mean(1) + error.diff(dim=1).square().mean(1)) * emphasis).mean()
 
@@ -147,7 +156,7 @@ def _task(
         if parameter.ndim == 2 and parameter.requires_grad and not name.startswith(ends)
         if "emb_layers" not in name and "time_embed" not in name
     ]
-    return Task(network, muon_and_adamw(network, matrices), loss)
+    return Task(network, muon_and_adamw(network, matrices), loss, draw)
 
 
 def _features(clips: list[Clip]) -> Tensor:

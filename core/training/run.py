@@ -24,7 +24,13 @@ from .backbone_task import backbone_task
 from .batches import ClipSource
 from .corpora.folders import read_corpus
 from .corpora.studio import SHORTEST_FRAMES
-from .examples import PATTERN_SHARE, build_examples, described_examples, with_fewer_captions
+from .examples import (
+    PATTERN_SHARE,
+    WORDINGS,
+    build_examples,
+    described_examples,
+    with_fewer_captions,
+)
 from .loop import Task, fit
 from .published_tasks import mdm_task, motiondiffuse_task
 from .repertoires import extended, repertoire
@@ -36,13 +42,17 @@ NETWORKS: dict[str, tuple[type[Backbone], Callable[..., Task]]] = {
     "motiondiffuse": (MotionDiffuse, motiondiffuse_task),
 }
 _TEXTS = "texts.safetensors"
+_USUAL_WIDTH = 256
 _TEACHING_RATE = 0.12
 _MOST_MEMORIES = 240
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`size` may overrule the network's width and layers, and `captions` limits their number."""
+    """`size` may overrule the network's width and layers, and the frames in a batch.
+
+    `captions` limits their number. Each drill is put in so many `wordings`.
+    """
 
     network: str
     steps: int
@@ -50,6 +60,8 @@ class Plan:
     size: dict[str, int]
     captions: int | None = None
     drills: float = PATTERN_SHARE
+    wordings: int = WORDINGS
+    teacher: Path | None = None
 
     def __post_init__(self) -> None:
         least = 320 if self.network == "motiondiffuse" else 64
@@ -57,17 +69,22 @@ class Plan:
             raise RequestError(f"The width must be a multiple of 64, from {least} up.")
         if not 0 <= self.drills < 1:
             raise RequestError("The share of drills must be at least 0 and under 1.")
+        if self.wordings < 1:
+            raise RequestError("A drill needs at least one wording.")
+        if self.teacher and self.network != "ours":
+            raise RequestError("Only a backbone of our own kind can learn from a teacher.")
 
 
 def train(corpus: Path, folder: Path, plan: Plan) -> None:
     kind, make_task = NETWORKS[plan.network]
+    teacher = plan.teacher and _our_backbone(plan.teacher, folder)
     takes = [take for take in read_corpus(corpus) if take.split == "train"]
-    if not (examples := build_examples(takes, plan.drills)):
+    if not (examples := build_examples(takes, plan.drills, plan.wordings)):
         raise ModelError(f"{corpus} has no captioned training take that lasts over a second.")
     if plan.captions:
         examples = with_fewer_captions(examples, plan.captions)
     with team.joined() as device:
-        checkpoint = _claim(folder, "backbone")
+        checkpoint = _claim(folder, "pupil" if teacher else "backbone")
         encoder = CachedEncoder(folder / _TEXTS, device)
         if plan.adapter_steps:
             torch.manual_seed(0)
@@ -77,18 +94,17 @@ def train(corpus: Path, folder: Path, plan: Plan) -> None:
         source = ClipSource(examples, encoder, kind.reading)
         if kind is Flow and team.leads():
             repertoire(examples, encoder).save(folder / REPERTOIRE_FILE)
+        if teacher:
+            make_task = partial(make_task, teacher=load_network(Flow, teacher, device))
         torch.manual_seed(0)
         task = make_task(source, device, **plan.size)
-        fit(task, plan.steps, checkpoint, lambda network: network.save(folder))
+        rate = min(_USUAL_WIDTH / plan.size.get("width", _USUAL_WIDTH), 1)
+        fit(task, plan.steps, checkpoint, lambda network: network.save(folder), rate)
 
 
 def finetune(clips: Path, start: Path, folder: Path, steps: int) -> None:
     """Teach the backbone in `start` the captioned `clips`."""
-    marker = find_backbone(start)
-    if marker.name != BACKBONE_FILE:
-        raise ModelError(f"Only a backbone of our own kind can be fine-tuned, and {start} is not.")
-    if marker.parent.resolve() == folder.resolve():
-        raise ModelError(f"{folder} is the backbone to start from. Train into another folder.")
+    marker = _our_backbone(start, folder)
     takes = [take for take in read_corpus(clips) if take.split == "train"]
     if not (lessons := described_examples(takes, SHORTEST_FRAMES)):
         raise ModelError(f"{clips} has no captioned clip to learn from.")
@@ -104,6 +120,16 @@ def finetune(clips: Path, start: Path, folder: Path, steps: int) -> None:
         source = ClipSource(list(map(reworded, lessons)), encoder)
         task = teaching_task(load_network(Flow, marker, device), source, memories)
         fit(task, steps, checkpoint, lambda network: network.save(folder), _TEACHING_RATE)
+
+
+def _our_backbone(start: Path, folder: Path) -> Path:
+    """The file in `start` that a run into `folder` learns from."""
+    marker = find_backbone(start)
+    if marker.name != BACKBONE_FILE:
+        raise ModelError(f"Only a backbone of our own kind can be learnt from, and {start} is not.")
+    if marker.parent.resolve() == folder.resolve():
+        raise ModelError(f"{folder} is the backbone to learn from. Train into another folder.")
+    return marker
 
 
 def _claim(folder: Path, run: str) -> Path:

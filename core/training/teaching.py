@@ -17,8 +17,8 @@ from ..prompt.request import Request
 from ..prompt.splitter import caption
 from ..prompt.verbs import VERBS
 from ..sampling.sampler import Sampling
-from .backbone_task import flow_loss, flow_optimisers, noised
-from .batches import ClipSource
+from .backbone_task import drawn_guidance, flow_loss, flow_optimisers, noised
+from .batches import ClipSource, blurred
 from .examples import Example
 from .loop import Task
 from .patterns import PATTERNS
@@ -40,11 +40,12 @@ def teaching_task(network: Flow, lessons: ClipSource, memories: ClipSource) -> T
         frames, count = source.batch_shape(total_frames, rng)
         clips = source.draw(count, frames, rng)
         clean = network.scale(torch.from_numpy(np.stack([c.features for c in clips])).to(device))
-        (noisy, t), words = noised(clean), source.texts(clips, deviation)
+        (noisy, t), words = noised(clean), blurred(source.texts(clips), deviation)
         dropped = torch.rand(count, 1, device=device) < _UNCAPTIONED_SHARE * (source is memories)
+        guidance = ~dropped * (drawn_guidance(t) if network.distilled else 1.0)
 
         def estimate(model: Flow) -> Tensor:
-            text = torch.where(dropped, model.no_text, model.text(words))
+            text = model.stressed(model.text(words), guidance)
             return model(noisy, t, text, torch.tensor([frames], device=device))
 
         return flow_loss(estimate(network) - (estimate(before) if source is memories else clean), t)

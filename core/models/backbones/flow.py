@@ -29,12 +29,15 @@ type _Band = tuple[slice, slice, Tensor]
 
 
 class Flow(Backbone):
-    space, reading = NATIVE, Reading.WORDS
-    longest = None
+    """A `distilled` one has learnt a teacher's guided answers, and needs one pass for them."""
 
-    def __init__(self, width: int = 256, layers: int = 6) -> None:
+    space, reading = NATIVE, Reading.WORDS
+    longest, replays = None, True
+
+    def __init__(self, width: int = 256, layers: int = 6, distilled: bool = False) -> None:
         super().__init__()
-        self.config = {"width": width, "layers": layers}
+        self.config = {"width": width, "layers": layers, "distilled": distilled}
+        self.distilled = distilled
         self.text = TextSummary(width)
         self.no_text = nn.Parameter(torch.zeros(width))
         self.time = nn.Sequential(nn.Linear(64, width), nn.SiLU(), nn.Linear(width, width))
@@ -56,6 +59,17 @@ class Flow(Backbone):
 
     def no_condition(self) -> Tensor:
         return self.no_text
+
+    def guided(
+        self, noisy: Tensor, t: Tensor, text: Tensor, frames: Tensor, guidance: Tensor
+    ) -> Tensor:
+        if not self.distilled:
+            return super().guided(noisy, t, text, frames, guidance)
+        return self(noisy, t, self.stressed(text, guidance), frames)
+
+    def stressed(self, text: Tensor, guidance: Tensor) -> Tensor:
+        """The condition that asks a distilled network for [clips, 1] guidance."""
+        return torch.lerp(self.no_text.float(), text.float(), guidance).to(text.dtype)
 
     def save(self, folder: Path) -> None:
         save_network(self, folder / BACKBONE_FILE)
@@ -122,7 +136,8 @@ class TextSummary(nn.Module):
         tokens = self.scale(text.tokens).to(self.words.weight.dtype)
         words = F.gelu(self.words(tokens))
         attention = self.salience(words).masked_fill(~text.valid[..., None], -torch.inf).softmax(1)
-        end_token = tokens[torch.arange(len(tokens)), text.valid.sum(dim=1) - 1]
+        rows = torch.arange(len(tokens), device=tokens.device)
+        end_token = tokens[rows, text.valid.sum(dim=1) - 1]
         summary = torch.cat([(attention.mT @ words).flatten(1), self.sentence(end_token)], dim=1)
         return self.mix(summary)
 

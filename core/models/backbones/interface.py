@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
+import torch
 from torch import Tensor, nn
 
 from ...motion.features import FeatureSpace
@@ -22,6 +23,8 @@ class Backbone(nn.Module, ABC):
     reading: Reading
     longest: int | None = 196
     needs_float32 = False
+    replays = False
+    """Whether `forward` can be recorded as a CUDA graph."""
     smoothing = 0.0
     """The blur, in frames, that its authors give a finished clip."""
 
@@ -57,6 +60,15 @@ class Backbone(nn.Module, ABC):
         `t` has each clip's `Step.t`, `text` its `condition`, and `frames` its length without
         padding.
         """
+
+    def guided(
+        self, noisy: Tensor, t: Tensor, text: Tensor, frames: Tensor, guidance: Tensor
+    ) -> Tensor:
+        """`forward` under classifier-free guidance of [clips, 1], with both passes in one batch."""
+        text = torch.cat([text, self.no_condition().expand_as(text)])
+        both = self(noisy.repeat(2, 1, 1), t.repeat(2), text, frames.repeat(2))
+        prompted, unprompted = both.chunk(2)
+        return torch.lerp(unprompted, prompted, guidance[..., None])
 
     @abstractmethod
     def save(self, folder: Path) -> None:

@@ -10,13 +10,15 @@ from rig_files import shared
 
 import motion_adapter as ma
 from motion_adapter.cli.parser import main
+from motion_adapter.core.models.backbones.flow import Flow
 from motion_adapter.core.models.bundle import Models
-from motion_adapter.core.models.store import read_tensors
+from motion_adapter.core.models.store import BUNDLED, read_tensors
 from motion_adapter.core.motion import humanml3d
 from motion_adapter.core.motion.features import decode, encode
 from motion_adapter.core.motion.kinematics import Kinematics
 from motion_adapter.core.motion.skeleton import Part
-from motion_adapter.core.training.batches import play
+from motion_adapter.core.training.backbone_task import backbone_task
+from motion_adapter.core.training.batches import ClipSource, play
 from motion_adapter.core.training.corpora.folders import read_corpus
 from motion_adapter.core.training.corpora.take import Caption
 from motion_adapter.core.training.examples import build_examples
@@ -67,6 +69,31 @@ def test_the_train_command_writes_weights_that_load(tmp_path, models):
     assert main(["train", corpus, "-o", str(tmp_path), "--steps", "2", "--adapter-steps", "2"]) == 0
     trained = Models.load(models.encoder, models.device, tmp_path)
     assert trained.backbone.output.weight.abs().max() > 0
+
+
+def test_a_pupil_starts_from_a_teacher_of_its_size_and_guides_in_one_pass(takes, models):
+    source = ClipSource(
+        build_examples([takes["mhad_s02_a06_r01"]], wordings=4),
+        lambda *asked: [rows.cpu() for rows in models.encoder(*asked)],
+    )
+    torch.manual_seed(0)
+    teacher = Flow(64, 1).requires_grad_(False)
+    for weights in (teacher.output.weight, teacher.modulation.weight):
+        weights.normal_(0, 0.05)
+    task = backbone_task(source, torch.device("cpu"), 400, teacher, width=64, layers=1)
+    passes = []
+    task.network.register_forward_hook(lambda _, inputs, __: passes.append(len(inputs[0])))
+    inputs = torch.randn(2, 40, 83), torch.ones(2), torch.randn(2, 64), torch.tensor([40, 40])
+    plain, strong = (task.network.guided(*inputs, torch.full((2, 1), w)) for w in (1.0, 3.0))
+    assert passes == [2, 2]
+    assert torch.allclose(plain, teacher(*inputs), atol=1e-5) and not torch.allclose(plain, strong)
+
+
+def test_the_train_command_distils_a_teacher(tmp_path, models):
+    corpus, size = str(shared("motion/mesh2motion")), ["--width", "64", "--layers", "1"]
+    options = ["--steps", "2", "--adapter-steps", "0", "--batch", "400", "--captions", "20", *size]
+    assert main(["train", corpus, "-o", str(tmp_path), "--teacher", str(BUNDLED), *options]) == 0
+    assert Models.load(models.encoder, models.device, tmp_path).backbone.distilled
 
 
 def test_a_run_does_not_write_over_another_backbone(mdm_folder, capsys):
