@@ -32,8 +32,14 @@ def write_layer(
     spliced = defaultdict(list)
     for bone, path, channel in targets:
         old = [curves.find(path, index=index) for index in range(channel.values.shape[1])]
-        if joined := _joined_to(old, channel, performance.spans[bone], frame_start):
-            spliced[performance.spans[bone]].append((old, joined))
+        spans = performance.spans[bone]
+        if not any(old) and not performance.loops and (still := _held_outside(channel, spans)):
+            add_curves(action, [(bone, path, still)], frame_start, dense=False, loops=False)
+            old = [curves.find(path, index=index) for index in range(len(old))]
+        joined = [_joined_to(old, channel, span, frame_start) for span in spans]
+        if all(joined):
+            for span, stretch in zip(spans, joined, strict=True):
+                spliced[span].append((old, stretch))
         else:
             anew.append((bone, path, channel))
             for uncut in filter(None, old):
@@ -56,6 +62,14 @@ def _own_copy(base: Action, armature: Object, name: str) -> Action:
     for slot in [slot for slot in action.slots if slot.identifier != identifier]:
         action.slots.remove(slot)
     return action
+
+
+def _held_outside(channel: Channel, spans: list[tuple[int, int]]) -> Channel | None:
+    """The one value of a bone without keys. Fitted with the new frames, it would waver."""
+    inner = np.concatenate([np.arange(first + 1, last) for first, last in spans])
+    outside = np.delete(channel.values, inner, axis=0)
+    still = len(outside) > 2 and np.ptp(outside[1:-1], axis=0).max() < 1e-5
+    return replace(channel, values=outside[1:2]) if still else None
 
 
 def _joined_to(

@@ -95,6 +95,8 @@ def _base_frames(shot: Shot, armature: Object) -> tuple[int, bool]:
 def fulfil(orders: Sequence[tuple[Order, Object, list[Motion]]]) -> list[list[Action]]:
     """Each armature's takes, with the first assigned. If any fails, none is left."""
     with ExitStack() as undoing:
+        # Last of all, so that the bones are seen as they were.
+        undoing.callback(bpy.context.view_layer.update)
         made = [_fulfil(*each, undoing) for each in orders]
         undoing.pop_all()
     return made

@@ -4,11 +4,11 @@ import numpy as np
 
 from .clip import Motion
 from .fitting import size_of, with_markers
-from .signals import inside, length, sample_at, spline_at, unit
+from .signals import length, meeting, sample_at, spline_at, unit
 from .skeleton import FPS, LEGS, NAMES, PARENTS, PART_POINTS, Flags, Floats, Part
 
 # The sampler has already met the base there. This takes up what foot planting then changed.
-_SEAM_FRAMES = 3
+_SEAM_SECONDS = 0.3
 _PART_NUMBERS = [
     next(number for number, part in enumerate(Part) if point in PART_POINTS[part])
     for point in range(len(NAMES))
@@ -30,14 +30,19 @@ def graft(base: Motion, made: Floats, new: Flags, seconds: float, *, wrap: bool)
     at = np.arange(count) / base_frames_a_frame(base, len(made), seconds, wrap)
     old = with_markers(base.points.astype(float)).take(np.arange(count), 0, mode="clip")
     made = spline_at(made, at) * size_of(base.joints)
-    shares = sample_at(inside(new, _SEAM_FRAMES), at)
-    shares[len(base.joints) :] = 1
+    kept = sample_at(new.astype(float), at) == 0
+    kept[len(base.joints) :] = False
     # Kept parts were held to the base in the heading frame, so they turn with new legs.
-    shares = np.maximum(shares, shares[:, LEGS, None])[:, _PART_NUMBERS, None]
+    kept = (kept & kept[:, LEGS, None])[:, _PART_NUMBERS]
+    joined = meeting(_directions(made), _directions(old), kept, _SEAM_SECONDS * base.fps)
 
-    points = old + shares * (made - old)
+    points = joined.copy()
     for point, parent in enumerate(PARENTS[1:], start=1):
-        bone, made_bone = old[:, point] - old[:, parent], made[:, point] - made[:, parent]
-        direction = unit(bone) + shares[:, point] * (unit(made_bone) - unit(bone))
-        points[:, point] = points[:, parent] + unit(direction) * length(bone)[:, None]
+        bone = length(old[:, point] - old[:, parent])[:, None]
+        points[:, point] = points[:, parent] + unit(joined[:, point]) * bone
     return points
+
+
+def _directions(points: Floats) -> Floats:
+    """The root's place, and then each bone's direction."""
+    return np.hstack([points[:, :1], unit(points[:, 1:] - points[:, PARENTS[1:]])])

@@ -47,6 +47,17 @@ def falloff(known: Flags, reach: float, *, wrap: bool = False) -> tuple[np.ndarr
     return np.stack([before, after]).clip(0, count - 1).astype(int), weights
 
 
+def meeting(values: Floats, wanted: Floats, known: Flags, reach: float) -> Floats:
+    """`wanted` where that is `known`, and `values` elsewhere, with the gap at each seam eased away.
+
+    Unlike a cross-fade, this keeps the speed of `values`, and needs `wanted` only where known.
+    """
+    spare = (..., *[None] * (values.ndim - known.ndim))
+    sources, weights = (each[spare] for each in falloff(known, reach))
+    gaps = np.take_along_axis((wanted - values)[None], sources, axis=1)
+    return values + (gaps * weights).sum(axis=0)
+
+
 def inside(flags: Flags, reach: float, *, wrap: bool = False) -> Floats:
     """0 where `flags` is false, easing up to 1 at `reach` frames from there."""
     sources, _ = falloff(~flags, reach, wrap=wrap)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..motion.clip import Motion
-from ..motion.signals import inside
+from ..motion.signals import inside, meeting
 from ..motion.skeleton import Flags, Floats, Part
 from .recording import Recording
 
@@ -42,5 +42,6 @@ class Underlay:
         return inside(self.new[:, list(Part).index(part)], _SEAM_SECONDS * self.recording.fps)
 
     def blended(self, bone: int, part: Part, bases: Floats) -> Floats:
-        old = self.recording.bases[:, bone]
-        return old + self.shares(part)[:, None, None] * (bases - old)
+        old, kept = self.recording.bases[:, bone], ~self.new[:, list(Part).index(part)]
+        reach = _SEAM_SECONDS * self.recording.fps
+        return meeting(np.broadcast_to(bases, old.shape), old, kept, reach)

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import RigError
 from ..motion.clip import Motion
 from ..motion.rotations import Y_AXIS, about
-from ..motion.signals import length, trend
+from ..motion.signals import length, runs, trend
 from ..motion.skeleton import SIDES, Floats, Part
 from .amendments import KeyPose, close_loop, hit_poses, keep_parts, part_of
 from .body import Body, carry, transform
@@ -33,7 +33,8 @@ class Performance:
 
     `bearing` bones decide where the feet are. `travel` moves the object, in the world. `expected`
     has the mapped bones' poses in armature space, which hold in the `checked` frames. `size` is
-    about a leg's length in the world. A layer has the first and last frame to key in `spans`.
+    about a leg's length in the world. A layer's `spans` have each bone's stretches to key, by
+    their first and last frame.
     """
 
     frames: int
@@ -44,7 +45,7 @@ class Performance:
     size: float
     loops: bool
     checked: np.ndarray
-    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+    spans: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
 
 def body_of(rig: Rig, corrections: dict[str, str | None]) -> Body:
@@ -138,12 +139,9 @@ def _layered(performance: Performance, under: Underlay, parts: dict[int, Part]) 
     """Only the bones of new parts, and for each the frames in which it is new."""
     names, bases, spans = under.recording.rig.names, {}, {}
     for bone, part in sorted(parts.items()):
-        if len(new := np.flatnonzero(under.shares(part))):
+        if new := runs(under.shares(part) > 0):
             bases[names[bone]] = under.blended(bone, part, performance.bases[names[bone]])
-            spans[names[bone]] = (
-                max(int(new[0]) - 1, 0),
-                min(int(new[-1]) + 1, performance.frames - 1),
-            )
+            spans[names[bone]] = [(max(a - 1, 0), min(b, performance.frames - 1)) for a, b in new]
     # Where some part is old and another new, the rig plays neither clip exactly.
     shares = np.array([under.shares(part) for part in set(Part) - under.kept])
     rides = under.kept and not {Part.LEGS, Part.TORSO} <= under.kept

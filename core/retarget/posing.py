@@ -87,6 +87,18 @@ class Limb:
             straight @ frame(each, hinge).T for each in (upper, lower)
         )
 
+    def hinged(self, upper: Floats, lower: Floats) -> tuple[Floats, Floats]:
+        """As far bent and reaching the same way, but about the hinge alone, as a solver bends it.
+
+        A nearly straight limb of the source may bend a little sideways or backwards.
+        """
+        first, second = rotate(upper, self.along), rotate(lower, self.along)
+        reach, half = first + second, length(first - second)[:, None]
+        hinge = unit(reject(rotate(upper, self.hinge), unit(reach)))
+        aside = half * np.cross(hinge, unit(reach))
+        from_t = frame(self.along, self.hinge).T
+        return frame(reach - aside, hinge) @ from_t, frame(reach + aside, hinge) @ from_t
+
     def pose(self, figure: Figure, upper: Floats, lower: Floats, hangs_from: int) -> None:
         """Turn the two segments, given their rotations from the T-pose."""
         joints = figure.body.joints
@@ -103,10 +115,12 @@ def pose_arm(figure: Figure, source: Source, side: str, shapes: dict[Hand, Float
     body, turns = figure.body, source.turns
     joints, limb = body.joints, Limb(body, side, arm=True)
     base = next(joints[j] for j in (f"{side}_collar", *_SPINE[::-1], "pelvis") if j in joints)
-    forearm = turns[limb.middle]
+    arm, forearm = turns[limb.root], turns[limb.middle]
+    if limb.solved:
+        arm, forearm = limb.hinged(arm, forearm)
     twist = signed_angle(forearm[..., 2], turns[limb.end][..., 2], rotate(forearm, limb.along))
     if limb.end not in joints or limb.middle not in joints:
-        limb.pose(figure, turns[limb.root], forearm @ about(limb.along, twist), base)
+        limb.pose(figure, arm, forearm @ about(limb.along, twist), base)
         return
     palm = Palm(body, side, rotate(limb.lower_to_t.T, Z_AXIS))
     twist = twist + signed_angle(rotate(limb.lower_to_t, palm.thumbward), Z_AXIS, limb.along)
@@ -115,7 +129,7 @@ def pose_arm(figure: Figure, source: Source, side: str, shapes: dict[Hand, Float
     # where an IK solver does not forbid it.
     twisters = _twist_bones(body, limb)
     elbow_share = 0 if twisters or limb.solved else 0.5
-    limb.pose(figure, turns[limb.root], forearm @ about(limb.along, elbow_share * twist), base)
+    limb.pose(figure, arm, forearm @ about(limb.along, elbow_share * twist), base)
     for bone, share in (twisters | dict.fromkeys(palm.bones, 1.0)).items():
         rotation = forearm @ about(limb.along, share * twist) @ limb.lower_to_t
         figure.turn(bone, rotation, joints[limb.middle])

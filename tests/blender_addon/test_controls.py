@@ -6,6 +6,7 @@ from blender_scenes import frames_of, limb_error, played, toe_slide
 
 import motion_adapter as ma
 from motion_adapter.blender_addon import api
+from motion_adapter.core.motion.skeleton import INDEX
 
 
 @pytest.mark.parametrize("metarig", ["human", "basic_human"])
@@ -41,6 +42,23 @@ def test_ik_targets_are_keyed(rig, clip):
     heads = played(rig, api.map_bones(rig), frames_of(clip))
     assert limb_error(heads, clip.joints) < 8
     assert toe_slide(heads, clip.joints) < 1.5
+
+
+def test_an_elbow_that_bends_a_little_backwards_is_played_by_rigifys_solver(rigify, clip):
+    points = clip.points.copy()
+    for side in ("left", "right"):
+        shoulder, elbow, wrist = (INDEX[f"{side}_{j}"] for j in ("shoulder", "elbow", "wrist"))
+        points[:, elbow] = points[:, shoulder] + (0, -0.28, 0.04)
+        points[:, wrist] = points[:, elbow] + (0, -0.25, -0.04)
+    api.apply(ma.Motion(points[:, :22]), rigify)
+    arms = {joint: bone for joint, bone in api.map_bones(rigify).items() if "elbow" in joint}
+    solved = played(rigify, arms, [5])
+    for switch in (bone for bone in rigify.pose.bones if "IK_FK" in bone):
+        switch["IK_FK"] = 1.0
+    rigify.update_tag()
+    assert all(
+        abs(at - solved[joint]).max() < 0.015 for joint, at in played(rigify, arms, [5]).items()
+    )
 
 
 def test_an_overriding_constraint_is_named_and_nothing_changes(rig, clip, scene):
