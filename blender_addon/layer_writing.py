@@ -36,8 +36,8 @@ def write_layer(
         if not any(old) and not performance.loops and (still := _held_outside(channel, spans)):
             add_curves(action, [(bone, path, still)], frame_start, dense=False, loops=False)
             old = [curves.find(path, index=index) for index in range(len(old))]
-        joined = [_joined_to(old, channel, span, frame_start) for span in spans]
-        if all(joined):
+        joined = [each for span in spans if (each := _joined_to(old, channel, span, frame_start))]
+        if len(joined) == len(spans):
             for span, stretch in zip(spans, joined, strict=True):
                 spliced[span].append((old, stretch))
         else:

@@ -15,7 +15,7 @@ from ...core.models.device import best_device
 from ...core.prompt.request import Request
 from ...server.address import Address
 from ...server.client import Job, stop_sampler
-from ...server.protocol import clips
+from ...server.protocol import MOST_CLIPS, clips
 from ...server.runtime import Runtime
 from ..blender_runs import has_bpy
 from ..tables import print_table
@@ -71,6 +71,9 @@ def _against_mdm_50(bench: Bench) -> Iterator[Row]:
         (jobs := bench.folder / "jobs.csv").write_text("\n".join(["name,prompt,seconds", *rows]))
         run_command("batch", jobs, "-o", bench.folder / "batch")
 
+    def call() -> None:
+        clips(Job([Request(bench.prompt(), SECONDS) for _ in range(MOST_CLIPS)]).wait())
+
     sample = mdm_50(best_device())
     baseline = bench.seconds(sample, slow=True)
     ours = {
@@ -78,6 +81,9 @@ def _against_mdm_50(bench: Bench) -> Iterator[Row]:
     }
     ours[f"each of {_BATCH_ROWS} through `batch`, to BVH"] = (
         bench.seconds(batch, slow=True) / _BATCH_ROWS
+    )
+    ours[f"each of {MOST_CLIPS} in one call of the socket"] = (
+        bench.seconds(call, slow=best_device().type == "cpu") / MOST_CLIPS
     )
     if has_bpy():
         from . import in_blender

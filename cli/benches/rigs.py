@@ -1,5 +1,8 @@
 """Rigs to time the add-on on."""
 
+import io
+from contextlib import redirect_stdout
+
 import bpy
 from bpy.types import Object
 from mathutils import Vector
@@ -11,9 +14,11 @@ _MIXAMO_BONES = 65
 
 
 def rigify() -> Object:
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
+    # Its chatter would land in the table.
+    with redirect_stdout(io.StringIO()):
+        bpy.ops.preferences.addon_enable(module="rigify")
+        bpy.ops.object.armature_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
     return bpy.data.objects["rig"]
 
 

@@ -73,4 +73,4 @@ def run_command(*arguments: object) -> None:
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:,.0f}"
+    return f"{1000 * seconds:,.{int(seconds < 0.02)}f}"

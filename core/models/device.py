@@ -1,7 +1,11 @@
 """Where the networks run, and in what precision."""
 
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from ..errors import ModelError
 
@@ -33,6 +37,18 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) != torch.float32)
+
+
+def without_emulation(device: torch.device) -> AbstractContextManager[object]:
+    """Muon always asks for bfloat16, which is some fifty times slower where it is emulated."""
+    return _Widening() if fast_dtype(device) == torch.float32 else nullcontext()
+
+
+class _Widening(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if kwargs and kwargs.get("dtype") == torch.bfloat16:
+            kwargs = kwargs | {"dtype": torch.float32}
+        return func(*args, **kwargs or {})
 
 
 def add_rows(sums: Tensor, index: Tensor, rows: Tensor) -> Tensor:

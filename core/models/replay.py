@@ -21,7 +21,7 @@ class _Replayed:
 
     def __init__(self, function: Pass) -> None:
         self._function, self._pool = function, torch.cuda.graph_pool_handle()
-        self._stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        self._stream = torch.cuda.Stream()
         self._recordings: dict[object, Pass | None] = {}
 
     @torch.inference_mode()

@@ -16,6 +16,7 @@ _UNCAPTIONED_SHARE = 0.08
 _SPLICED_SHARE = 0.05
 _STRONGEST_GUIDANCE, _GUIDED_ABOVE = 3.6, 0.6
 _PUPILS_TEXT_NOISE = 0.45
+_COPYS_RATE = 0.3
 
 
 def backbone_task(
@@ -25,12 +26,16 @@ def backbone_task(
     teacher: Flow | None = None,
     **size: int,
 ) -> Task:
-    """With `batch` frames a step. Given a `teacher`, it learns that one's guided answers."""
+    """With `batch` frames a step. Given a `teacher`, it learns that one's guided answers.
+
+    A pupil of its teacher's size starts as a copy.
+    """
     network = Flow(**size, distilled=teacher is not None)
     sample = source.draw(2000, LENGTHS[2], np.random.default_rng(0))
     network.scale.fit(torch.from_numpy(np.concatenate([clip.features for clip in sample])), 0.08)
     network.text.scale.fit(source.some_tokens(), 0.01)
-    if teacher and (teacher.config | {"distilled": True}) == network.config:
+    is_copy = teacher and (teacher.config | {"distilled": True}) == network.config
+    if teacher and is_copy:
         network.load_state_dict(teacher.state_dict())
     elif teacher:
         network.scale.load_state_dict(teacher.scale.state_dict())
@@ -66,7 +71,7 @@ def backbone_task(
         told = slice(len(captions.tokens))
         return flow_loss(error, t) + 0.2 * gist_loss(network, text[told], clean[told])
 
-    return Task(network, flow_optimisers(network), loss, draw)
+    return Task(network, flow_optimisers(network, _COPYS_RATE if is_copy else 1), loss, draw)
 
 
 def noised(clean: Tensor) -> tuple[Tensor, Tensor]:
@@ -87,7 +92,7 @@ def flow_loss(error: Tensor, t: Tensor) -> Tensor:
     return (each.mean(1) / t.clamp(min=0.35).square()).mean()
 
 
-def flow_optimisers(network: Flow) -> list[torch.optim.Optimizer]:
+def flow_optimisers(network: Flow, rate: float) -> list[torch.optim.Optimizer]:
     summarising = (
         network.text.words,
         network.text.sentence,
@@ -98,7 +103,7 @@ def flow_optimisers(network: Flow) -> list[torch.optim.Optimizer]:
         *network.blocks.parameters(),
         *(layer.get_parameter("weight") for layer in summarising),
     ]
-    return muon_and_adamw(network, matrices)
+    return muon_and_adamw(network, matrices, len(network.no_text), rate)
 
 
 def gist_loss(network: Flow, text: Tensor, clean: Tensor) -> Tensor:

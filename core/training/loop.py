@@ -17,10 +17,11 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from ..models.device import mixed_precision
+from ..models.device import mixed_precision, without_emulation
 from . import checkpoints, team
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
+_USUAL_WIDTH = 256
 _WARM_UP_STEPS = 60
 _COOL_DOWN_SHARE = 0.45
 _STEPS_A_REPORT = 20
@@ -41,19 +42,23 @@ class Task:
     draw: Callable[[Generator], Any] = lambda rng: rng
 
 
-def muon_and_adamw(network: nn.Module, matrices: list[nn.Parameter]) -> list[Optimizer]:
-    """Muon for these hidden matrices, and AdamW for the rest."""
+def muon_and_adamw(
+    network: nn.Module, matrices: list[nn.Parameter], width: int, rate: float = 1
+) -> list[Optimizer]:
+    """Muon for these hidden matrices, and AdamW for the rest, at `rate` times the usual pace.
+
+    A wider network needs smaller steps.
+    """
+    rate *= min(_USUAL_WIDTH / width, 1)
     others = [each for each in network.parameters() if all(each is not one for one in matrices)]
     return [
-        torch.optim.Muon(matrices, 2e-3, 0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, 1.2e-3, (0.9, 0.98), weight_decay=0.02, fused=True),
+        torch.optim.Muon(matrices, 2e-3 * rate, 0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 1.2e-3 * rate, (0.9, 0.98), weight_decay=0.02, fused=True),
     ]
 
 
-def fit(
-    task: Task, steps: int, checkpoint: Path, save: Callable[..., None], rate: float = 1
-) -> None:
-    """Train up to step `steps`, from `checkpoint` if it exists, at `rate` times the usual pace.
+def fit(task: Task, steps: int, checkpoint: Path, save: Callable[..., None]) -> None:
+    """Train up to step `steps`, from `checkpoint` if it exists.
 
     `save` is given the averaged network at every checkpoint.
     """
@@ -79,13 +84,14 @@ def fit(
         torch.manual_seed(seed)
         pace = min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (_COOL_DOWN_SHARE * steps))
         for group, peak in groups:
-            group["lr"] = peak * pace * rate
+            group["lr"] = peak * pace
         with mixed_precision(device):
             loss = objective(batch)
         loss.backward()
         nn.utils.clip_grad_norm_(task.network.parameters(), 1.0)
-        for optimiser in task.optimisers:
-            optimiser.step()
+        with without_emulation(device):
+            for optimiser in task.optimisers:
+                optimiser.step()
         task.network.zero_grad()
         averaged.update_parameters(task.network)
         losses.append(loss.detach())

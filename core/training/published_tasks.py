@@ -32,7 +32,7 @@ def mdm_task(
         dropped = torch.rand(len(captions), 1, device=device) < _UNCAPTIONED_SHARE
         return torch.where(dropped, network.no_condition(), text)
 
-    return _task(network, source, device, batch, condition, least_signal=0)
+    return _task(network, source, device, batch, width, condition, least_signal=0)
 
 
 @torch.no_grad()
@@ -70,7 +70,7 @@ def motiondiffuse_task(
     def condition(captions: list[str]) -> Tensor:
         return torch.stack(list(map(encoded, captions))).float()
 
-    return _task(network, source, device, batch, condition, least_signal=0.12)
+    return _task(network, source, device, batch, width, condition, least_signal=0.12)
 
 
 @torch.no_grad()
@@ -118,6 +118,7 @@ def _task(
     source: ClipSource,
     device: torch.device,
     batch: int,
+    width: int,
     condition: Callable[[list[str]], Tensor],
     least_signal: float,
 ) -> Task:
@@ -156,7 +157,7 @@ def _task(
         if parameter.ndim == 2 and parameter.requires_grad and not name.startswith(ends)
         if "emb_layers" not in name and "time_embed" not in name
     ]
-    return Task(network, muon_and_adamw(network, matrices), loss, draw)
+    return Task(network, muon_and_adamw(network, matrices, width), loss, draw)
 
 
 def _features(clips: list[Clip]) -> Tensor:

@@ -42,8 +42,6 @@ NETWORKS: dict[str, tuple[type[Backbone], Callable[..., Task]]] = {
     "motiondiffuse": (MotionDiffuse, motiondiffuse_task),
 }
 _TEXTS = "texts.safetensors"
-_USUAL_WIDTH = 256
-_TEACHING_RATE = 0.12
 _MOST_MEMORIES = 240
 
 
@@ -98,8 +96,7 @@ def train(corpus: Path, folder: Path, plan: Plan) -> None:
             make_task = partial(make_task, teacher=load_network(Flow, teacher, device))
         torch.manual_seed(0)
         task = make_task(source, device, **plan.size)
-        rate = min(_USUAL_WIDTH / plan.size.get("width", _USUAL_WIDTH), 1)
-        fit(task, plan.steps, checkpoint, lambda network: network.save(folder), rate)
+        fit(task, plan.steps, checkpoint, lambda network: network.save(folder))
 
 
 def finetune(clips: Path, start: Path, folder: Path, steps: int) -> None:
@@ -119,7 +116,7 @@ def finetune(clips: Path, start: Path, folder: Path, steps: int) -> None:
             save_network(models.adapter, folder / ADAPTER_FILE)
         source = ClipSource(list(map(reworded, lessons)), encoder)
         task = teaching_task(load_network(Flow, marker, device), source, memories)
-        fit(task, steps, checkpoint, lambda network: network.save(folder), _TEACHING_RATE)
+        fit(task, steps, checkpoint, lambda network: network.save(folder))
 
 
 def _our_backbone(start: Path, folder: Path) -> Path:

@@ -27,6 +27,7 @@ from .wording import sentences
 _NEW_FRAMES, _OLD_FRAMES = 1200, 2400
 _REMEMBERED_SECONDS = 8
 _UNCAPTIONED_SHARE = 0.1
+_RATE = 0.12
 
 
 def teaching_task(network: Flow, lessons: ClipSource, memories: ClipSource) -> Task:
@@ -53,7 +54,7 @@ def teaching_task(network: Flow, lessons: ClipSource, memories: ClipSource) -> T
     def loss(rng: Generator) -> Tensor:
         return error_on(lessons, _NEW_FRAMES, rng) + 4 * error_on(memories, _OLD_FRAMES, rng)
 
-    return Task(network, flow_optimisers(network), loss)
+    return Task(network, flow_optimisers(network, _RATE), loss)
 
 
 def remembered(models: Models, new_words: set[str], count: int) -> list[Example]:
