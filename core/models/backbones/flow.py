@@ -52,7 +52,13 @@ class Flow(Backbone):
             nn.init.zeros_(layer.bias)
 
     def schedule(self, steps: int | None) -> list[Step]:
-        return straight_steps(steps or _STEPS, _BEND, _guidance)
+        return straight_steps(steps or _STEPS, _BEND, self._guidance)
+
+    def _guidance(self, t: float) -> float:
+        """Gentle on pure noise, where it exaggerates the mean pose; none once all is decided."""
+        if t == 1:
+            return 1.2 if self.distilled else 1.8
+        return 3.0 if t > 0.75 else 1.0
 
     def condition(self, text: TextBatch) -> Tensor:
         return self.text(text)
@@ -90,11 +96,6 @@ class Flow(Backbone):
         for block, settings in zip(self.blocks, modulation.unbind(1), strict=True):
             x = block(x, settings, rotary, bands)
         return _overlap_add(self.output(self.norm(x)).float(), real)
-
-
-def _guidance(t: float) -> float:
-    """Gentle on pure noise, where it only exaggerates the mean pose; none once all is decided."""
-    return 1.8 if t == 1 else 3.0 if t > 0.75 else 1.0
 
 
 def _band(first: int, real: Tensor, dtype: torch.dtype) -> _Band:
