@@ -32,7 +32,7 @@ class Flow(Backbone):
     """A `distilled` one has learnt a teacher's guided answers, and needs one pass for them."""
 
     space, reading = NATIVE, Reading.WORDS
-    longest, replays = None, True
+    longest = None
 
     def __init__(self, width: int = 256, layers: int = 6, distilled: bool = False) -> None:
         super().__init__()

@@ -7,7 +7,6 @@ import torch
 
 from ...errors import ModelError
 from ..device import fast_dtype
-from ..replay import replayed
 from ..store import BACKBONE_FILE, load_network
 from . import mdm, motiondiffuse
 from .flow import Flow
@@ -43,8 +42,4 @@ def find_backbone(folder: Path) -> Path:
 def load_backbone(marker: Path, device: torch.device) -> Backbone:
     """Ready to sample, in the fastest precision that it can stand."""
     backbone = LOADERS[marker.name](marker.parent).to(device).eval().requires_grad_(False)
-    if not backbone.needs_float32:
-        backbone.to(fast_dtype(device))
-    if backbone.replays:
-        backbone.forward = replayed(backbone.forward, device)  # type: ignore[method-assign]
-    return backbone
+    return backbone if backbone.needs_float32 else backbone.to(fast_dtype(device))

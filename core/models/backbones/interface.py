@@ -23,8 +23,6 @@ class Backbone(nn.Module, ABC):
     reading: Reading
     longest: int | None = 196
     needs_float32 = False
-    replays = False
-    """Whether `forward` can be recorded as a CUDA graph."""
     smoothing = 0.0
     """The blur, in frames, that its authors give a finished clip."""
 

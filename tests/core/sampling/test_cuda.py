@@ -4,7 +4,6 @@ import torch
 
 from motion_adapter.core.models.bundle import Models
 from motion_adapter.core.models.clip import ClipEncoder
-from motion_adapter.core.models.replay import replayed
 from motion_adapter.core.motion.kinematics import Kinematics
 from motion_adapter.core.motion.signals import length
 from motion_adapter.core.prompt.request import Request
@@ -13,16 +12,7 @@ from motion_adapter.core.sampling.sampler import Sampling
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
 
 
-def test_a_replayed_pass_gives_what_the_pass_does_for_any_number_of_shapes():
-    torch.manual_seed(0)
-    layer = torch.nn.Linear(8, 8, device="cuda").requires_grad_(False)
-    replay = replayed(layer, torch.device("cuda"))
-    inputs = [torch.randn(1 + number // 3 % 70, 8, device="cuda") for number in range(450)]
-    outputs = list(map(replay, inputs))
-    assert all(map(torch.equal, outputs, map(layer, inputs)))
-
-
-def test_a_request_gives_the_same_bits_before_and_after_its_passes_are_recorded(models):
+def test_a_request_gives_the_same_bits_where_several_actions_hand_over(models):
     request = Request("waves while walking, then jumps, then claps while running", 7.3, seed=3)
     first, *later = (Sampling(models, [request]).run()[0].joints for _ in range(5))
     assert all(np.array_equal(first, each) for each in later)
