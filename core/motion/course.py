@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .kinematics import GROUND, Kinematics, turn
-from .signals import length, sample_at, trend, unit, velocity
+from .signals import length, sample_at, smooth, trend, unit, velocity
 from .skeleton import Floats
 
 # A stride's sway and surge are quicker than this many frames; slower changes are straying.
@@ -76,6 +76,9 @@ class Course:
         """Spots that run ahead or lag by the offsets along the course, but hardly leave it."""
         ahead = unit(velocity(self.spots))
         done = np.cumulative_sum(length(np.diff(self.spots, axis=0)) + 1e-9, include_initial=True)
+        # A corner is already cut, and has no room to spare.
+        straightness = np.exp(-length(velocity(smooth(ahead, 2))))
+        offsets = offsets * straightness[:, None]
         surge = np.vecdot(offsets, ahead)
         aside = offsets - surge[:, None] * ahead
         aside *= (_WIDEST_SWAY / np.hypot(length(aside), _WIDEST_SWAY))[:, None]

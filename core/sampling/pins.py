@@ -5,11 +5,13 @@ import torch
 from torch import Tensor
 
 from ..models.backbones.interface import Backbone
+from ..motion.features import RATES
 from ..motion.signals import falloff
 from .direction import Direction
 from .layout import Layout
 
 _REACH = 10
+_STRIDE = np.arange(-8, 9)
 
 
 class Pins:
@@ -31,18 +33,30 @@ class Pins:
             known[canvas.span(clip)] = flags & real[:, None] & ~space.derived
         known = known[layout.frames]
         sources, weights = np.zeros((2, *known.shape), int), np.zeros((2, *known.shape), np.float32)
+        strides = np.zeros((len(known), len(_STRIDE)), int)
         for number, strip in enumerate(layout.strips):
             rows = layout.rows(number)
             pinned = (known[rows] & strip.owned.any(axis=0)[layout.owners]) | strip.lead.kept
             sources[:, rows], weights[:, rows] = falloff(pinned, _REACH, wrap=strip.ring)
             sources[:, rows] += rows.start
-        self._sources, self._weights, unscaled = (
+            around, mode = (
+                np.arange(strip.count)[:, None] + _STRIDE,
+                "wrap" if strip.ring else "clip",
+            )
+            strides[rows] = np.arange(rows.start, rows.stop).take(around, mode=mode)
+        rates = np.flatnonzero(space.follows < RATES.stop)
+        self._sources, self._weights, self._strides, self._rates, unscaled = (
             torch.from_numpy(each).to(canvas.device)
-            for each in (sources, weights, values[layout.frames])
+            for each in (sources, weights, strides, rates, values[layout.frames])
         )
         self._values = backbone.scale(unscaled)
 
     def hold(self, clean: Tensor) -> Tensor:
-        """Exact where it is known. The correction fades out on either side, so nothing pops."""
+        """Exact where it is known. The correction fades out on either side, so nothing pops.
+
+        Turning and travel are held only over a stride, or the hips would glide as if on a rail.
+        """
         errors = (self._values - clean).expand(2, -1, -1).gather(1, self._sources)
-        return clean + (errors * self._weights).sum(dim=0)
+        correction = (errors * self._weights).sum(dim=0)
+        correction[:, self._rates] = correction[:, self._rates][self._strides].mean(dim=1)
+        return clean + correction

@@ -142,6 +142,11 @@ def test_a_range_is_redone_and_the_rest_stays(make, walk):
     assert jolts(clip.joints).max() < 1.5
 
 
+def test_hips_surge_with_each_step_along_a_path(make):
+    speeds = 20 * np.diff(make("walks", 5, path=[(0, 0), (0, 6)]).joints[20:80, 0, 2])
+    assert 0.04 < speeds.std() < 0.2
+
+
 def test_a_clip_is_extended_along_a_path(make, walk):
     end = walk.joints[-1, 0, ::2]
     path = np.array([end, end + (0, 3), end + (4, 6)])
