@@ -23,6 +23,8 @@ _HEAD_WIDTH = 64
 _TEXT_QUERIES = 4
 _QUERIES_AT_ONCE = 128
 _STEPS, _BEND = 6, 1.47
+_NEUTRAL = (0, 1, 1) * 2
+"""A block's shift, scale and gate, for attention and then for its MLP."""
 
 type _Band = tuple[slice, slice, Tensor]
 """Some queries, the keys within their reach, and the bias that hides the rest. Cost is linear."""
@@ -85,6 +87,7 @@ class Flow(Backbone):
         phases = t[:, None] * torch.logspace(0, 2, 32, device=device)
         condition = self.time(torch.cat([phases.sin(), phases.cos()], dim=1).to(dtype)) + text
         modulation = self.modulation(F.silu(condition)).view(clips, len(self.blocks), 6, 1, -1)
+        modulation = modulation + modulation.new_tensor(_NEUTRAL)[:, None, None]
         x = self.embed(noisy.reshape(clips, -1, self.embed.in_features).to(dtype))
         x = x + condition[:, None]
 
@@ -92,7 +95,8 @@ class Flow(Backbone):
         angles = position[:, None] * torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=device)
         real = position * FRAMES_A_TOKEN < frames[:, None]
         bands = [_band(first, real, x.dtype) for first in range(0, x.shape[1], _QUERIES_AT_ONCE)]
-        rotary = angles.cos().to(x.dtype), angles.sin().to(x.dtype)
+        cos, sin = angles.cos().to(x.dtype), angles.sin().to(x.dtype)
+        rotary = torch.cat([cos, cos], dim=1), torch.cat([-sin, sin], dim=1)
         for block, settings in zip(self.blocks, modulation.unbind(1), strict=True):
             x = block(x, settings, rotary, bands)
         return _overlap_add(self.output(self.norm(x)).float(), real)
@@ -158,23 +162,23 @@ class _Block(nn.Module):
     ) -> Tensor:
         shift, scale, gate, mlp_shift, mlp_scale, mlp_gate = settings.unbind(1)
         heads = self.qkv(_modulate(x, shift, scale)).unflatten(2, (3, -1, _HEAD_WIDTH))
-        query, key, value = heads.permute(2, 0, 3, 1, 4)
-        query, key = _rotate(query, *rotary), _rotate(key, *rotary)
+        heads = heads.permute(2, 0, 3, 1, 4).contiguous()
+        (query, key), value = _rotate(heads[:2], *rotary), heads[2]
         # Written out: on a CPU the fused kernel's backward pass is several times slower.
         pieces = []
         for rows, columns, bias in bands:
             scores = query[:, :, rows] @ key[:, :, columns].mT
             weights = torch.add(bias, scores, alpha=_HEAD_WIDTH**-0.5).softmax(-1)
             pieces.append((weights @ value[:, :, columns]).transpose(1, 2))
-        x = torch.addcmul(x, 1 + gate, self.merge(torch.cat(pieces, dim=1).flatten(2)))
-        hidden = F.silu(self.expand(_modulate(x, mlp_shift, mlp_scale)))
-        return torch.addcmul(x, 1 + mlp_gate, self.contract(hidden))
+        x = torch.addcmul(x, gate, self.merge(torch.cat(pieces, dim=1).flatten(2)))
+        hidden = F.silu(self.expand(_modulate(x, mlp_shift, mlp_scale)), inplace=True)
+        return torch.addcmul(x, mlp_gate, self.contract(hidden))
 
 
 def _modulate(x: Tensor, shift: Tensor, scale: Tensor) -> Tensor:
-    return torch.addcmul(shift, F.layer_norm(x, x.shape[-1:]), 1 + scale)
+    return torch.addcmul(shift, F.layer_norm(x, x.shape[-1:]), scale)
 
 
 def _rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-    first, second = x.chunk(2, dim=-1)
-    return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1)
+    """Each channel of a head's first half turns with its twin in the second."""
+    return torch.addcmul(x * cos, x.roll(_HEAD_WIDTH // 2, dims=-1), sin)
