@@ -8,7 +8,7 @@ from torch import Tensor
 from ..models.backbones.flow import Flow
 from ..models.text import TextBatch
 from ..motion.features import CONTACTS, FEATURE_COUNT, HIP_HEIGHT
-from .batches import LENGTHS, ClipSource, blurred, splice
+from .batches import LENGTHS, TEXT_NOISE, ClipSource, blurred, splice
 from .loop import Task, muon_and_adamw
 
 _UNCAPTIONED_SHARE = 0.08
@@ -58,16 +58,17 @@ def backbone_task(
         (noisy, t), (count, length, _) = noised(clean), clean.shape
         frames = torch.full((count,), length, device=device)
 
-        def condition(model: Flow, *noise: float) -> Tensor:
-            text = model.text(blurred(captions, model.text.scale.deviation, *noise)).float()
+        def condition(model: Flow, noise: float) -> Tensor:
+            text = model.text(blurred(captions, model.text.scale.deviation, noise)).float()
             return torch.cat([text, model.no_text.expand(count - len(text), -1)])
 
+        text = condition(network, _PUPILS_TEXT_NOISE if teacher else TEXT_NOISE)
         if teacher:
-            text, guidance = condition(network, _PUPILS_TEXT_NOISE), drawn_guidance(t)
+            guidance = drawn_guidance(t)
             answer = teacher.guided(noisy, t, condition(teacher, 0), frames, guidance)
             error = network.guided(noisy, t, text, frames, guidance) - answer
         else:
-            error = network(noisy, t, text := condition(network), frames) - clean
+            error = network(noisy, t, text, frames) - clean
         told = slice(len(captions.tokens))
         return flow_loss(error, t) + 0.2 * gist_loss(network, text[told], clean[told])
 

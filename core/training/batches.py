@@ -17,7 +17,7 @@ from .examples import LONGEST, Example
 LENGTHS = (40, 64, 96, 128, 160, LONGEST)
 _MOST_TOKENS = 30
 _LEAST_COST = 75
-_TEXT_NOISE = 0.3
+TEXT_NOISE = 0.3
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class ClipSource:
         return TextBatch.of(cut, torch.device("cpu"), torch.float16)
 
 
-def blurred(text: TextBatch, deviation: Tensor, noise: float = _TEXT_NOISE) -> TextBatch:
+def blurred(text: TextBatch, deviation: Tensor, noise: float = TEXT_NOISE) -> TextBatch:
     """On the device of `deviation`, with noise so that near wordings are treated alike."""
     tokens, valid = (each.to(deviation.device, non_blocking=True) for each in text)
     return TextBatch(tokens + torch.randn_like(tokens.float()) * deviation * noise, valid)

@@ -22,7 +22,7 @@ from motion_adapter.core.training.batches import ClipSource, play
 from motion_adapter.core.training.corpora.folders import read_corpus
 from motion_adapter.core.training.corpora.take import Caption
 from motion_adapter.core.training.examples import build_examples
-from motion_adapter.core.training.loop import Task, fit
+from motion_adapter.core.training.loop import Task, fit, muon_and_adamw
 
 
 def line_fitting(dies_at=None):
@@ -49,6 +49,16 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     fit(line_fitting(), 90, tmp_path / "resumed", resumed.append)
     assert torch.equal(whole[-1].weight, resumed[-1].weight)
     assert abs(whole[-1].weight - 1).max() < 0.2
+
+
+def test_muon_does_not_emulate_bfloat16(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    seen, addmm = set(), torch.addmm
+    monkeypatch.setattr(torch, "addmm", lambda *a, **k: seen.add(a[0].dtype) or addmm(*a, **k))
+    task = line_fitting()
+    optimisers = muon_and_adamw(task.network, [task.network.weight], 3)
+    fit(Task(task.network, optimisers, task.loss), 2, tmp_path / "run", lambda _: None)
+    assert seen == {torch.float32}
 
 
 def test_a_mirrored_wave_names_the_hand_that_waves(takes):
