@@ -39,11 +39,9 @@ class Pins:
             pinned = (known[rows] & strip.owned.any(axis=0)[layout.owners]) | strip.lead.kept
             sources[:, rows], weights[:, rows] = falloff(pinned, _REACH, wrap=strip.ring)
             sources[:, rows] += rows.start
-            around, mode = (
-                np.arange(strip.count)[:, None] + _STRIDE,
-                "wrap" if strip.ring else "clip",
-            )
-            strides[rows] = np.arange(rows.start, rows.stop).take(around, mode=mode)
+            around = np.arange(strip.count)[:, None] + _STRIDE
+            around = around % strip.count if strip.ring else around.clip(0, strip.count - 1)
+            strides[rows] = rows.start + around
         rates = np.flatnonzero(space.follows < RATES.stop)
         self._sources, self._weights, self._strides, self._rates, unscaled = (
             torch.from_numpy(each).to(canvas.device)
